@@ -1,0 +1,1 @@
+"""Reading text, parsing it, and finding the phrases that could be terms."""

@@ -1,0 +1,134 @@
+"""Running spaCy on a batch of passages. This is all that a worker process does."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import numpy as np
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+from thinc.api import use_ops
+
+from bootie.corpus.parsed import COLUMNS, Flag, Parsed, Pos
+from bootie.corpus.passages import Passage
+from bootie.corpus.text import TOKEN
+from bootie.errors import BootieError
+
+# bootie must learn its labels, so nothing that knows entities is even loaded.
+UNUSED_COMPONENTS = ["ner", "entity_ruler", "entity_linker", "lemmatizer", "trainable_lemmatizer"]
+PASSAGES_AT_ONCE = 64
+_ATTRIBUTES: list[int | str] = ["IDX", "TAG", "POS", "DEP", "HEAD", "SENT_START", "IS_STOP"]
+
+
+@lru_cache(maxsize=2)
+def load_pipeline(model: str) -> Language:
+    try:
+        # numpy's own BLAS is faster here than the one that spaCy bundles.
+        with use_ops("numpy", use_blis=False):
+            nlp = spacy.load(model, exclude=UNUSED_COMPONENTS)
+    except (OSError, ImportError, ValueError, AttributeError) as error:
+        cause = str(error).splitlines()[0]
+        raise BootieError(
+            f'The spaCy pipeline "{model}" cannot be loaded: {cause}\n'
+            'Install it with "python -m spacy download NAME", or give --model a pipeline\'s '
+            'folder, or "blank:" and a language code, as in "blank:en".'
+        ) from error
+    if not {"parser", "senter", "sentencizer"} & set(nlp.pipe_names):
+        nlp.add_pipe("sentencizer")
+    return nlp
+
+
+def model_versions(model: str) -> dict[str, str]:
+    return {"model_version": load_pipeline(model).meta["version"], "spacy": spacy.about.__version__}
+
+
+def annotate(model: str, batch: Sequence[tuple[int, Passage]]) -> bytes:
+    """Parse passages, each given with its document's number, into the stored form."""
+    nlp = load_pipeline(model)
+    forms, texts, tokens = _tokenise(batch)
+    with nlp.memory_zone():
+        # The attribute ruler would take a third of the time; `_part_of_speech` stands in for it.
+        docs = nlp.pipe(texts, batch_size=PASSAGES_AT_ONCE, disable=["attribute_ruler"])
+        words = _words(docs, texts)
+        relations, relation = np.unique(words["DEP"], return_inverse=True)
+        relation_names = [nlp.vocab.strings[int(key)] for key in relations]
+        pos = _parts_of_speech(nlp, words["TAG"], words["POS"])
+
+    position = tokens.pop("position")
+    word = np.searchsorted(words["IDX"], position, side="right") - 1
+    opens_word = np.diff(word, prepend=-1) > 0
+    first_token = np.searchsorted(position, words["IDX"], side="right") - 1
+    head_word = np.where(opens_word, word + words["HEAD"][word], word)
+    tokens["flags"] |= (
+        opens_word * Flag.OPENS_WORD
+        | (opens_word & (words["SENT_START"][word] == 1)) * Flag.OPENS_SENTENCE
+        | words["IS_STOP"][word] * Flag.STOP_WORD
+    )
+    tokens["pos"] = pos[word]
+    tokens["relation"] = relation[word]
+    tokens["head"] = first_token[head_word] - np.arange(len(word))
+    columns = {name: tokens[name].astype(dtype) for name, dtype in COLUMNS.items()}
+    return Parsed(forms, relation_names, **columns).to_bytes()
+
+
+def _tokenise(
+    batch: Sequence[tuple[int, Passage]],
+) -> tuple[list[str], list[str], dict[str, np.ndarray]]:
+    """Cut passages into bootie's tokens, and rewrite them with single spaces for spaCy.
+
+    A token's position is its offset in the rewritten passages, laid end to end.
+    """
+    forms: dict[str, int] = {}
+    texts, rows = [], []
+    position = 0
+    after_space = int(Flag.AFTER_SPACE)
+    for document, passage in batch:
+        pieces: list[str] = []
+        end = -1
+        flags = int(Flag.OPENS_SENTENCE | Flag.OPENS_PARAGRAPH * passage.opens_paragraph)
+        for match in TOKEN.finditer(passage.text):
+            start, token = match.start(), match.group()
+            if start != end:
+                flags |= after_space
+                if pieces:
+                    pieces.append(" ")
+                    position += 1
+            form = forms.setdefault(token, len(forms))
+            rows.append((document, passage.start + start, form, flags, position))
+            pieces.append(token)
+            position += len(token)
+            end, flags = match.end(), 0
+        texts.append("".join(pieces))
+    names = ("document", "offset", "form", "flags", "position")
+    table = np.array(rows, np.int64).reshape(-1, len(names))
+    return list(forms), texts, dict(zip(names, table.T, strict=True))
+
+
+def _words(docs: Iterable[Doc], texts: list[str]) -> dict[str, np.ndarray]:
+    """Gather the attributes of spaCy's tokens, with offsets running on across the passages."""
+    tables = [doc.to_array(_ATTRIBUTES) for doc in docs]
+    words = dict(zip(map(str, _ATTRIBUTES), np.concatenate(tables).T, strict=True))
+    for name in ("IDX", "HEAD", "SENT_START", "IS_STOP"):
+        words[name] = words[name].astype(np.int64)
+    starts = np.cumsum([0, *map(len, texts[:-1])])
+    words["IDX"] += np.repeat(starts, [len(table) for table in tables])
+    return words
+
+
+def _parts_of_speech(nlp: Language, tags: np.ndarray, universal: np.ndarray) -> np.ndarray:
+    pos = np.zeros(len(tags), np.uint8)
+    for key in np.unique(universal):
+        pos[universal == key] = Pos.__members__.get(nlp.vocab.strings[int(key)], Pos.UNKNOWN)
+    for key in np.unique(tags[(pos == Pos.UNKNOWN) & (tags != 0)]):
+        pos[(tags == key) & (pos == Pos.UNKNOWN)] = _part_of_speech(
+            nlp, nlp.vocab.strings[int(key)]
+        )
+    return pos
+
+
+def _part_of_speech(nlp: Language, tag: str) -> Pos:
+    """Ask the pipeline what one of its fine-grained tags means."""
+    doc = Doc(nlp.vocab, words=["word"], tags=[tag])
+    if nlp.has_pipe("attribute_ruler"):
+        nlp.get_pipe("attribute_ruler")(doc)
+    return Pos.__members__.get(doc[0].pos_, Pos.UNKNOWN)

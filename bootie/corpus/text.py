@@ -1,0 +1,61 @@
+"""How text is cut into tokens, and when two tokens are the same.
+
+spaCy cuts "ACME INC." and "Acme Inc." differently, so its tokens cannot decide whether a seed
+matches. These are finer and depend on neither case nor model. A parse only annotates them.
+"""
+
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+# Scripts that put no spaces between words get a token per character.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]"
+_INVISIBLE = "\u00ad\u200c\u200d\u2060"
+
+TOKEN = regex.compile(
+    rf"""
+      (?:\p{{L}}\p{{M}}*\.){{2,}}                    # U.S.
+    | \d+(?:[.,]\d+)+                                # 1,200.5
+    | {_LETTER}+(?:[{_INVISIBLE}]+{_LETTER}+)*
+    | ['’](?i:s|t|d|m|re|ve|ll)(?!{_LETTER})         # 's
+    | [^\s\p{{Cc}}\p{{Cf}}]\p{{M}}*
+    """,
+    regex.VERBOSE | regex.VERSION1,
+)
+_NUMBER = regex.compile(r"\d+(?:[.,]\d+)*")
+_PLAIN = str.maketrans("‘’´`“”„‐‑‒–−", "''''\"\"\"-----", _INVISIBLE)
+
+
+@lru_cache(maxsize=1 << 16)
+def fold(token: str) -> str:
+    """Return the spelling that a token shares with its other cases and typographic forms.
+
+    >>> fold("’S"), fold("ﬁrm")
+    ("'s", 'firm')
+    """
+    if token.isascii() and token != "`":
+        return token.lower()
+    plain = unicodedata.normalize("NFKC", token.translate(_PLAIN))
+    folded = unicodedata.normalize("NFKC", plain.casefold())
+    # "½" would become three tokens, and a pattern holding it could not be read back.
+    return folded if TOKEN.findall(folded) == [folded] else token.lower()
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """Cut text into folded tokens.
+
+    >>> words_of("ACME  Inc.’s")
+    ('acme', 'inc', '.', "'s")
+    """
+    return tuple(map(fold, TOKEN.findall(text)))
+
+
+def term_key(text: str) -> str:
+    """Return the string that is equal for all spellings of one term."""
+    return " ".join(words_of(text))
+
+
+def is_number(token: str) -> bool:
+    return token[0].isdigit() and _NUMBER.fullmatch(token) is not None

@@ -1,0 +1,26 @@
+"""The one kind of error that is the user's to fix."""
+
+from collections.abc import Sequence
+
+
+class BootieError(Exception):
+    """A fault in the input. The message gives the place, the cause and the remedy."""
+
+
+def count(number: int, noun: str) -> str:
+    """Put a number before a noun, for a message.
+
+    >>> count(1, "file"), count(2000, "file")
+    ('1 file', '2,000 files')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(texts: Sequence[str], most: int = 5) -> str:
+    """List the first few of some texts, for a message.
+
+    >>> quoted(["a", "b", "c"], most=2)
+    '"a", "b" and 1 more'
+    """
+    shown = ", ".join(f'"{text}"' for text in texts[:most])
+    return f"{shown} and {len(texts) - most:,} more" if len(texts) > most else shown

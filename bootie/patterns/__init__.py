@@ -1,0 +1,1 @@
+"""The pattern notation, and the patterns that surround a phrase."""

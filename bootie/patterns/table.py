@@ -1,0 +1,83 @@
+"""Which patterns extract which items, as sparse matrices."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from bootie.patterns.contexts import MOST_SYMBOLS, NOTHING, Contexts, pattern_hash
+from bootie.patterns.notation import Pattern
+
+
+class PatternTable:
+    """The user's patterns, and every other that extracts two or more items.
+
+    A pattern that extracts just one item says nothing about any other, and most patterns are so.
+    """
+
+    def __init__(
+        self, contexts: Contexts, item: np.ndarray, teaches: np.ndarray, given: Sequence[Pattern]
+    ) -> None:
+        self._contexts = contexts
+        self._given = sorted(set(given), key=str)
+        given_hashes = np.array([pattern_hash(pattern) for pattern in self._given], np.uint64)
+        given_spans = [span[teaches[span]] for span in map(contexts.extracted_by, self._given)]
+
+        hashes = [given_hashes]
+        symbols = [np.zeros((len(self._given), MOST_SYMBOLS), np.int32)]
+        spans = [span.astype(np.int32) for span in given_spans]
+        sizes = [np.array([len(span) for span in given_spans], np.int64)]
+        for fits in contexts.all_fits():
+            fit_hashes = contexts.hashes(fits.symbols)
+            order = np.flatnonzero(teaches[fits.span] & ~np.isin(fit_hashes, given_hashes))
+            order = order[np.argsort(fit_hashes[order])]
+            span, fit_hashes = fits.span[order], fit_hashes[order]
+            first = np.flatnonzero(np.diff(fit_hashes, prepend=fit_hashes[:1] + np.uint64(1)))
+            size = np.diff(first, append=len(span))
+            items = item[span]
+            shared = np.minimum.reduceat(items, first) != np.maximum.reduceat(items, first)
+            hashes.append(fit_hashes[first[shared]])
+            symbols.append(fits.symbols[order[first[shared]]])
+            spans.append(span[np.repeat(shared, size)].astype(np.int32))
+            sizes.append(size[shared])
+
+        self._hashes, self._symbols = np.concatenate(hashes), np.concatenate(symbols)
+        self._hash_order = np.argsort(self._hashes)
+        self.size = len(self._hashes)
+        self._spans = np.concatenate(spans)
+        self._bounds = np.concatenate([[0], *sizes]).cumsum().astype(np.int32)
+        #: Items by patterns: how often the pattern extracts the item.
+        self.counts = sparse.csc_array(
+            (
+                np.ones(len(self._spans), np.float32),
+                item.astype(np.int32)[self._spans],
+                self._bounds.copy(),
+            ),
+            (item.max(initial=-1) + 1, self.size),
+        ).tocsr()
+        self.counts.sum_duplicates()
+
+    @cached_property
+    def has_word(self) -> np.ndarray:
+        """Mark the patterns that are more than punctuation, and so worth reading."""
+        words = self._contexts.tokens.words
+        is_word = np.zeros(len(self._contexts.names), bool)
+        is_word[: len(words)] = [any(map(str.isalpha, word)) for word in words]
+        has_word = (is_word[self._symbols] & (self._symbols != NOTHING)).any(axis=1)
+        return has_word | (np.arange(self.size) < len(self._given))
+
+    def find(self, pattern: Pattern) -> int | None:
+        wanted = np.uint64(pattern_hash(pattern))
+        place = np.searchsorted(self._hashes, wanted, sorter=self._hash_order)
+        if place < self.size and self._hashes[self._hash_order[place]] == wanted:
+            return int(self._hash_order[place])
+        return None
+
+    def spans_of(self, column: int) -> np.ndarray:
+        return self._spans[self._bounds[column] : self._bounds[column + 1]]
+
+    def text(self, column: int) -> str:
+        if column < len(self._given):
+            return str(self._given[column])
+        return str(self._contexts.pattern(self._symbols[column]))

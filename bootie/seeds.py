@@ -1,0 +1,116 @@
+"""Reading seeds: from text files, tables, spaCy pattern files or Python lists."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from bootie.corpus.files import (
+    JSON_LINES,
+    TABLES,
+    field_name,
+    find_files,
+    format_of,
+    read_json_lines,
+    read_lines,
+    read_table,
+)
+from bootie.corpus.text import term_key
+from bootie.entries import REJECTED, SEED, Entry, Kind
+from bootie.errors import BootieError
+from bootie.patterns.notation import is_pattern, parse_pattern
+
+FORMATS = (".txt", "", *TABLES, *JSON_LINES)
+LONGEST_TERM = 50
+
+
+def identify(text: str) -> tuple[Kind, str, str]:
+    """Return the kind, key and tidy text of a term or pattern."""
+    if is_pattern(text):
+        pattern = str(parse_pattern(text))
+        return "pattern", pattern, pattern
+    key = term_key(text)
+    if not key:
+        raise BootieError('The term is empty.\nGive a term, or a pattern such as "[X] was hired".')
+    if key.count(" ") >= LONGEST_TERM:
+        raise BootieError(
+            f'"{text[:40]}…" is longer than {LONGEST_TERM} words and marks.\nPut one term a line.'
+        )
+    return "term", key, " ".join(text.split())
+
+
+def seed_files(paths: Iterable[Path]) -> list[Path]:
+    found = []
+    for path in paths:
+        under_seeds = "seeds" / path
+        found.append(under_seeds if not path.exists() and under_seeds.exists() else path)
+    return find_files(found, FORMATS, "--seeds").files
+
+
+def read_seeds(files: Iterable[Path], encoding: str) -> list[Entry]:
+    return [seed for path in files for seed in _read_file(path, encoding)]
+
+
+def seeds_from(lines_by_label: Mapping[str, Iterable[str]]) -> list[Entry]:
+    return [
+        _seed(line, label, f'the seeds for "{label}"')
+        for label, lines in lines_by_label.items()
+        for line in ([lines] if isinstance(lines, str) else lines)
+    ]
+
+
+def _read_file(path: Path, encoding: str) -> Iterator[Entry]:
+    if format_of(path) in TABLES:
+        remedy = "Head the columns term and label, or save a plain list as LABEL.txt."
+        records = read_table(path, encoding, ["term", "label"], remedy)
+    elif format_of(path) in JSON_LINES:
+        records = read_json_lines(path, encoding)
+    else:
+        label = path.with_suffix("").stem if path.suffix.lower() == ".gz" else path.stem
+        for number, line in enumerate(read_lines(path, encoding), 1):
+            if term_key(line) and line.split()[0].strip("#"):
+                yield _seed(line, label, f"{path}, line {number}")
+        return
+    for number, record in records:
+        origin = f"{path}, line {number}"
+        label = str(_field(record, "label") or "").strip()
+        text = _field(record, "term") or _spacy_phrase(_field(record, "pattern"), origin)
+        if not label or not str(text).strip():
+            raise BootieError(f"{origin}: the term or its label is missing.\nFill in both.")
+        yield _seed(str(text), label, origin)
+
+
+def _field(record: dict[str, Any], wanted: str) -> Any:
+    return record.get(field_name(record, wanted) or wanted)
+
+
+def _spacy_phrase(pattern: Any, origin: str) -> str:
+    """Turn an entity ruler's pattern into the term that it matches."""
+    if not isinstance(pattern, list):
+        return str(pattern or "")
+    words = []
+    for token in pattern:
+        match list(token.items()) if isinstance(token, dict) else None:
+            case [(attribute, str(word))] if attribute.upper() in ("LOWER", "TEXT", "ORTH"):
+                words.append(word)
+            case _:
+                raise BootieError(
+                    f"{origin}: {token} is not a fixed word.\n"
+                    "Keep only the patterns that are made of LOWER, TEXT or ORTH strings."
+                )
+    return " ".join(words)
+
+
+def _seed(line: str, label: str, origin: str) -> Entry:
+    text = line.strip()
+    if "\t" in text:
+        raise BootieError(
+            f"{origin}: a tab makes this a pair, and relations are not supported.\n"
+            "Put one term on a line, or name a table of terms and labels *.tsv."
+        )
+    # "! [X] said" is a pattern that begins with an exclamation mark.
+    negated = text.startswith("!") and not (is_pattern(text) and text[1].isspace())
+    try:
+        kind, key, text = identify(text[1:] if negated else text)
+    except BootieError as error:
+        raise BootieError(f"{origin}: {error}") from None
+    return Entry(kind, key, text, label, REJECTED if negated else SEED, origin)
