@@ -1,0 +1,51 @@
+"""Tracing a term or pattern back to the seeds, from the log alone."""
+
+import json
+
+from sqlite_utils import Database
+
+from bootie.entries import GIVEN, SEED
+from bootie.results import Mention, Reason, Step
+from bootie.store import reports
+from bootie.store.reports import Row
+
+
+def chains(db: Database, kind: str, key: str) -> list[list[Step]]:
+    return [_chain(db, entry) for entry in reports.entries(db, kind, key)]
+
+
+def _chain(db: Database, entry: Row | None) -> list[Step]:
+    steps, visited = [], set()
+    while entry is not None:
+        visited.add((entry["kind"], entry["key"]))
+        was_promoted = entry["promotion"] is not None and entry["status"] != SEED
+        support = reports.support(db, entry["promotion"]) if was_promoted else []
+        steps.append(_step(entry, support))
+        other_kind = "pattern" if entry["kind"] == "term" else "term"
+        parents = [
+            parent
+            for row in support
+            if (other_kind, row["key"]) not in visited
+            for parent in reports.entries(db, other_kind, row["key"])
+            if parent["label"] == entry["label"]
+        ]
+        # The oldest supporter is the nearest to a seed.
+        entry = min(parents, key=_age, default=None)
+    return steps
+
+
+def _age(entry: Row) -> tuple[bool, int]:
+    return entry["status"] not in GIVEN, entry["iteration"]
+
+
+def _step(entry: Row, support: list[Row]) -> Step:
+    fields = {name: entry[name] for name in Step._fields if name not in ("detail", "reasons")}
+    detail = json.loads(entry["detail"] or "{}")
+    if entry["kind"] == "term":
+        detail["mentions"] = entry["mentions"]
+    return Step(**fields, detail=detail, reasons=[_reason(row) for row in support])
+
+
+def _reason(row: Row) -> Reason:
+    example = Mention(*(row[name] for name in Mention._fields)) if row["sentence"] else None
+    return Reason(row["text"], row["sentences"], example)

@@ -1,0 +1,41 @@
+"""Turning the paths that the user gave into seeds and corpus files."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from bootie.corpus.documents import FORMATS, Reading
+from bootie.corpus.files import find_files
+from bootie.errors import BootieError, count, quoted
+from bootie.seeds import read_seeds, seed_files, seeds_from
+
+logger = logging.getLogger(__name__)
+
+
+class Inputs:
+    def __init__(self, seeds: Any, corpus: Any, reading: dict[str, Any]) -> None:
+        self.reading = Reading(**reading)
+        files = [] if isinstance(seeds, Mapping) else seed_files(_paths(seeds))
+        if isinstance(seeds, Mapping):
+            self.seeds = seeds_from(seeds)
+        else:
+            self.seeds = read_seeds(files, self.reading.encoding)
+            if seeds and not self.seeds:
+                raise BootieError(
+                    f"There are no seeds in {', '.join(map(str, _paths(seeds)))}.\n"
+                    'Write one term, or one pattern such as "[X] was hired", on each line.'
+                )
+
+        found = find_files(_paths(corpus), FORMATS, "--corpus")
+        if found.skipped:
+            names = quoted([path.name for path in found.skipped], 3)
+            logger.warning(f"Skipped {count(len(found.skipped), 'file')} of other kinds: {names}.")
+        # Seeds that are kept in the corpus's folder are not part of the corpus.
+        taken = {path.resolve() for path in files}
+        self.files = [path for path in found.files if path.resolve() not in taken]
+
+
+def _paths(given: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Path]:
+    return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]

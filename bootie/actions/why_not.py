@@ -1,0 +1,61 @@
+"""Saying why a term or pattern has not been promoted."""
+
+import numpy as np
+
+from bootie.actions.search import matches, near_spellings
+from bootie.entries import Kind
+from bootie.errors import count, quoted
+from bootie.loop.method import Lexicon
+from bootie.loop.methods import load_method
+from bootie.loop.workspace import Workspace
+from bootie.tasks.terms import TermTask
+
+
+def why_not(workspace: Workspace, kind: Kind, text: str, method: str) -> list[str]:
+    task, lexicon = workspace.task, workspace.lexicon()
+    spans = matches(task, text)
+    if not spans.size:
+        near = near_spellings(task, text)
+        return ["It matches nothing in the corpus."] + [f"Near spellings: {quoted(near)}."] * bool(
+            near
+        )
+    if kind == "pattern":
+        items = {task.find(task.tokens.text(*span)) for span in zip(*spans, strict=True)}
+        return _for_pattern(lexicon, [item for item in items if item is not None])
+    found = f"It occurs {count(spans.size, 'time')}."
+    item = task.find(text)
+    if item is None or not lexicon.available[item]:
+        return [found, "It is never a candidate: it is no noun phrase, or only part of a term."]
+    if not lexicon.labels:
+        return [found, "The project has no seeds yet."]
+    scores = load_method(method).propose(task, lexicon, 1).scores
+    return [found, *_for_item(task, lexicon, scores, item, method)]
+
+
+def _for_item(
+    task: TermTask, lexicon: Lexicon, scores: np.ndarray, item: int, method: str
+) -> list[str]:
+    lines = [
+        f"For {label}, {method} now scores it {row[item]:.2f}, "
+        f"with {count(int((row > row[item]).sum()), 'candidate')} ahead of it."
+        for label, row in zip(lexicon.labels, scores, strict=True)
+        if not np.isnan(row[item])
+    ]
+    if lines:
+        return lines
+    if not task.is_sound[item]:
+        return ["Its boundaries are in doubt: it seldom stands as a whole phrase."]
+    if not any(task.resembles(members)[item] for members in lexicon.members):
+        return [f"It is {'a' if task.is_name[item] else 'no'} capitalised name, unlike the seeds."]
+    return ["None of the best patterns extracts it."]
+
+
+def _for_pattern(lexicon: Lexicon, items: list[int]) -> list[str]:
+    known = lexicon.members[:, items].sum(axis=1)
+    shares = [f"{n:,} {label}" for label, n in zip(lexicon.labels, known, strict=True) if n]
+    found = f"It extracts {count(len(items), 'term')}; known are {', '.join(shares) or 'none'}."
+    if len(items) == 1:
+        return [found, "A pattern must extract two different terms to be worth anything."]
+    if known.sum() == len(items):
+        return [found, "It would find nothing new."]
+    return [found, "Other patterns are more precise, or extract more of the known terms."]

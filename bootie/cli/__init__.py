@@ -1,0 +1,58 @@
+"""The command line: the only code that prints or exits."""
+
+import errno
+import logging
+from typing import Any
+
+import click
+
+from bootie.cli import build, look, steer
+from bootie.cli.output import harmless, note
+from bootie.errors import BootieError
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        logger, notices = logging.getLogger("bootie"), _Notices()
+        logger.addHandler(notices)
+        try:
+            return super().invoke(ctx)
+        except BootieError as error:
+            raise click.ClickException(harmless(str(error))) from error
+        except OSError as error:
+            if error.errno == errno.EPIPE:  # click ends quietly for "bootie terms | head".
+                raise
+            raise click.ClickException(harmless(str(error))) from error
+        finally:
+            logger.removeHandler(notices)
+
+
+main = _Commands(
+    "bootie",
+    help="Grow lexicons and readable patterns from a few examples and raw text.",
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+    commands=[
+        build.init,
+        build.iterate,
+        look.status,
+        look.terms,
+        look.patterns,
+        look.why,
+        look.search,
+        build.add,
+        build.remove,
+        steer.accept,
+        steer.reject,
+        steer.undo,
+        steer.rewind,
+    ],
+)
+click.version_option(package_name="bootie")(main)

@@ -1,0 +1,135 @@
+"""Commands that make a project and grow it."""
+
+import shutil
+import sys
+import textwrap
+from typing import Any
+
+import click
+
+from bootie.cli import options
+from bootie.cli.output import progress_bar, say
+from bootie.errors import count
+from bootie.loop.methods import DEFAULT_METHOD, METHODS
+from bootie.project import Project
+from bootie.results import Iteration, Scored
+
+PATTERNS_SHOWN = 3
+
+
+@click.command()
+@options.seeds
+@options.corpus
+@click.option("--task", type=click.Choice(["terms"]), default="terms", expose_value=False)
+@click.option(
+    "--model",
+    metavar="NAME",
+    help="A spaCy pipeline's name or folder, or blank:LANG.  [default: en_core_web_sm]",
+)
+@options.reading
+@options.parsing
+@click.option("--force", is_flag=True, help="Replace an existing project.")
+@options.db
+def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
+    """Make a project from seeds and a corpus (by default, corpora/)."""
+    with progress_bar("Parsing") as progress:
+        project = Project.init(db, corpus=corpus or "corpora", progress=progress, **arguments)
+    with project:
+        status = project.status()
+    seeds = "; ".join(f"{count(row['seeds'], 'seed')} for {row['label']}" for row in status.labels)
+    say(f"Made {db} from {count(status.documents, 'document')}, with {seeds or 'no seeds'}.")
+
+
+@click.command()
+@click.option("-n", metavar="N", type=click.IntRange(1), default=1, help="How many iterations.")
+@click.option(
+    "--per-iteration",
+    metavar="N",
+    type=click.IntRange(1),
+    default=10,
+    help="The most terms to promote for each label in each.",
+)
+@click.option("--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD)
+@options.with_project
+def iterate(project: Project, **arguments: Any) -> None:
+    """Run more iterations: terms find patterns, and patterns find terms."""
+    run = project.iterate(on_iteration=_print_iteration, **arguments)
+    terms = count(sum(len(iteration.terms) for iteration in run.iterations), "term")
+    patterns = count(sum(len(iteration.patterns) for iteration in run.iterations), "pattern")
+    done = f"{count(len(run.iterations), 'iteration')} found {terms} and {patterns}."
+    if run.stop is None:
+        say(f"{done} Stopped as asked; there may be more.")
+        return
+    say(f"{done} Stopped: {run.stop.reason}.")
+    for label, misses in _by_label(run.stop.nearest_misses).items():
+        nearest = ", ".join(f"{miss.text} ({miss.score:.2f})" for miss in misses)
+        _say_wrapped(f"Nearest misses for {label}: {nearest}", indent=2)
+
+
+@click.command()
+@click.argument("texts", metavar="[TEXT]...", nargs=-1)
+@options.label("The label for TEXT, if the project has none or several.")
+@options.seeds
+@options.corpus
+@options.reading
+@options.parsing
+@options.with_project
+def add(project: Project, texts: tuple[str, ...], label: str | None, **arguments: Any) -> None:
+    """Add seeds or documents. Only new text is parsed."""
+    if not (texts or arguments["seeds"] or arguments["corpus"]):
+        raise click.UsageError("Give a term or pattern, --seeds or --corpus.")
+    with progress_bar("Parsing") as progress:
+        changes = project.add(*texts, label=label, progress=progress, **arguments)
+    say(f"Added {count(changes.seeds, 'seed')} and {count(changes.documents, 'document')}.")
+    if changes.replaced or changes.unchanged:
+        say(f"Replaced {count(changes.replaced, 'document')}; {changes.unchanged:,} unchanged.")
+
+
+@click.command()
+@click.argument("texts", metavar="[TEXT]...", nargs=-1)
+@options.label("Remove TEXT from this label only.")
+@options.seeds
+@options.corpus
+@click.option(
+    "--document", "documents", metavar="ID", multiple=True, help="A document. May be repeated."
+)
+@options.reading
+@options.with_project
+def remove(project: Project, texts: tuple[str, ...], **arguments: Any) -> None:
+    """Remove seeds or documents. A removed document's text leaves the file."""
+    if not (texts or arguments["seeds"] or arguments["corpus"] or arguments["documents"]):
+        raise click.UsageError("Give a term or pattern, --seeds, --corpus or --document.")
+    changes = project.remove(*texts, **arguments)
+    say(f"Removed {count(changes.seeds, 'seed')} and {count(changes.documents, 'document')}.")
+
+
+def _print_iteration(iteration: Iteration) -> None:
+    say(f"Iteration {iteration.number}")
+    terms, patterns, withdrawn = map(_by_label, iteration[1:])
+    for label in sorted(terms | patterns | withdrawn):
+        _say_wrapped(f"{label}: {_listed(terms.get(label, [])) or 'no new terms'}", indent=2)
+        if found := patterns.get(label):
+            best = "  |  ".join(pattern.text for pattern in found[:PATTERNS_SHOWN])
+            more = len(found) - PATTERNS_SHOWN
+            _say_wrapped(f"patterns: {best}" + f"  (+{more})" * (more > 0), indent=4)
+        if label in withdrawn:
+            _say_wrapped(f"withdrawn: {_listed(withdrawn[label])}", indent=4)
+
+
+def _by_label(finds: list[Scored]) -> dict[str, list[Scored]]:
+    groups: dict[str, list[Scored]] = {}
+    for find in finds:
+        groups.setdefault(find.label, []).append(find)
+    return groups
+
+
+def _listed(finds: list[Scored]) -> str:
+    return ", ".join(find.text for find in finds)
+
+
+def _say_wrapped(text: str, indent: int) -> None:
+    """Wrap for a terminal. Piped output keeps each list on a line, so that grep finds a name."""
+    if sys.stdout.isatty():
+        width = shutil.get_terminal_size().columns - indent
+        text = textwrap.fill(text, width, subsequent_indent="    ", break_on_hyphens=False)
+    say(textwrap.indent(text, " " * indent))

@@ -1,0 +1,92 @@
+"""Commands that only read."""
+
+import click
+
+from bootie.cli import options
+from bootie.cli.explanation import explanation_lines
+from bootie.cli.output import in_context, print_json, print_rows, say
+from bootie.errors import count, quoted
+from bootie.project import Project
+
+TERMS_SHOWN = 15
+
+one_label = options.label("Show only this label.")
+
+
+@click.command()
+@one_label
+@options.form
+@options.with_project
+def status(project: Project, label: str | None, form: str | None) -> None:
+    """Sum up the project."""
+    status = project.status(label)
+    if form == "json":
+        print_json(status)
+        return
+    if form is None:
+        documents = count(status.documents, "document")
+        iterations = count(status.iterations, "iteration")
+        say(f"{project.path}: {documents} parsed by {status.model}, {iterations}\n")
+    columns = ["label", "seeds", "terms", "patterns", "rejected", "withdrawn"]
+    print_rows(status.labels, columns, form)
+    if form is None and status.stop_reason:
+        say(f"\nStopped: {status.stop_reason}.")
+    if form is None and status.unmatched_seeds:
+        say(f"\nSeeds with no mentions: {quoted(status.unmatched_seeds, 10)}.")
+
+
+@click.command()
+@one_label
+@options.form
+@options.with_project
+def terms(project: Project, label: str | None, form: str | None) -> None:
+    """List the terms."""
+    columns = ["term", "label", "iteration", "score", "status", "mentions"]
+    print_rows(project.terms(label), columns, form)
+
+
+@click.command()
+@one_label
+@options.form
+@options.with_project
+def patterns(project: Project, label: str | None, form: str | None) -> None:
+    """List the patterns."""
+    print_rows(project.patterns(label), ["pattern", "label", "iteration", "score", "status"], form)
+
+
+# A pattern may begin with a hyphen.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("text")
+@options.as_json
+@options.with_project
+def why(project: Project, text: str, form: str | None) -> None:
+    """Explain a term or pattern, back to the seeds."""
+    explanation = project.why(text)
+    if form == "json":
+        print_json(explanation)
+    else:
+        say("\n".join(explanation_lines(explanation)))
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("text")
+@click.option("--limit", metavar="N", type=click.IntRange(0), default=20, help="Mentions to show.")
+@options.as_json
+@options.with_project
+def search(project: Project, text: str, limit: int, form: str | None) -> None:
+    """Show where a term occurs, or what a pattern would extract."""
+    found = project.search(text, limit)
+    if form == "json":
+        print_json(found)
+        return
+    if not found.total:
+        near = f" It has {quoted(found.near_spellings)}." if found.near_spellings else ""
+        say(f'"{text}" matches nothing in the corpus.{near}')
+        return
+    listed = ", ".join(f"{term} ({number:,})" for term, number in found.terms[:TERMS_SHOWN])
+    more = ", …" if len(found.terms) > TERMS_SHOWN else ""
+    say(f"{count(found.total, 'mention')} of {count(len(found.terms), 'term')}: {listed}{more}\n")
+    for mention in found.mentions:
+        say(f"{mention.document}: {in_context(mention)}")
+    if found.total > len(found.mentions):
+        say(f"… and {found.total - len(found.mentions):,} more; see --limit.")

@@ -1,0 +1,65 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from bootie.project import DEFAULT_PATH, Project
+
+Command = Callable[..., Any]
+
+
+def together(*options: Command) -> Command:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+db = click.option(
+    "--db",
+    metavar="PATH",
+    default=DEFAULT_PATH,
+    envvar="BOOTIE_DB",
+    show_envvar=True,
+    help="The project file.",
+)
+seeds = click.option(
+    "--seeds", metavar="PATH", multiple=True, help="A seed file or folder. May be repeated."
+)
+corpus = click.option(
+    "--corpus", metavar="PATH", multiple=True, help="A corpus file or folder. May be repeated."
+)
+reading = together(
+    click.option("--text-field", metavar="NAME", default="text", help="The field with the text."),
+    click.option("--id-field", metavar="NAME", help='The field with the id, if it is not "id".'),
+    click.option("--encoding", metavar="NAME", default="UTF-8", help="The files' encoding."),
+)
+parsing = together(
+    click.option("--skip-unreadable", is_flag=True, help="Leave out files that cannot be read."),
+    click.option(
+        "--workers", metavar="N", type=click.IntRange(1), help="Parse on N cores, not on all."
+    ),
+)
+as_json = click.option("--json", "form", flag_value="json", help="Print JSON.")
+form = together(as_json, click.option("--csv", "form", flag_value="csv", help="Print CSV."))
+
+
+def label(help: str) -> Command:
+    return click.option("--label", metavar="LABEL", help=help)
+
+
+def with_project(command: Command) -> Command:
+    """Add --db, and call the command with that project open."""
+
+    @db
+    @wraps(command)
+    def opened(db: str, **arguments: Any) -> None:
+        with Project(db) as project:
+            command(project, **arguments)
+
+    return opened

@@ -1,0 +1,87 @@
+"""Printing. Results go to stdout and notices to stderr, and the user's text stays text."""
+
+import csv
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from bootie.results import Mention
+
+CONTEXT_CHARACTERS = 60
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+def harmless(text: str) -> str:
+    """Replace the characters that a terminal would obey."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def say(text: str = "") -> None:
+    click.echo(harmless(text))
+
+
+def note(text: str) -> None:
+    click.echo(harmless(text), err=True)
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(_plain(value), indent=2))
+
+
+def print_rows(rows: Sequence[dict[str, Any]], columns: Sequence[str], form: str | None) -> None:
+    if form == "json":
+        print_json(rows)
+    elif form == "csv":
+        table = [[_inert(row[column]) for column in columns] for row in rows]
+        csv.writer(sys.stdout, lineterminator="\n").writerows([columns, *table])
+    else:
+        aligned = [_aligned(column, [row[column] for row in rows]) for column in columns]
+        say("\n".join("  ".join(cells).rstrip() for cells in zip(*aligned, strict=True)))
+
+
+def in_context(mention: Mention) -> str:
+    """Show a mention in brackets, within as much of its sentence as fits on a line."""
+    before, term, after = (re.sub(r"\s+", " ", part) for part in mention.parts)
+    if len(before) > CONTEXT_CHARACTERS:
+        before = "…" + before[-CONTEXT_CHARACTERS:].split(" ", 1)[-1]
+    if len(after) > CONTEXT_CHARACTERS:
+        after = after[:CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + "…"
+    return f"{before}[{term}]{after}"
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _aligned(heading: str, values: list[Any]) -> list[str]:
+    cells = [f"{value:.2f}" if isinstance(value, float) else str(value) for value in values]
+    width = max(map(len, [heading, *cells]))
+    align = str.rjust if values and isinstance(values[0], int | float) else str.ljust
+    return [align(cell, width) for cell in (heading, "-" * width, *cells)]
+
+
+def _inert(value: Any) -> Any:
+    """Keep a spreadsheet from running a cell as a formula."""
+    if not isinstance(value, str):
+        return value
+    return "'" * value.startswith(_FORMULA) + harmless(value)
+
+
+def _plain(value: Any) -> Any:
+    """Turn named tuples into dictionaries, at any depth."""
+    if hasattr(value, "_asdict"):
+        return {name: _plain(field) for name, field in value._asdict().items()}
+    return [_plain(element) for element in value] if isinstance(value, list) else value

@@ -1,0 +1,1 @@
+"""The bootstrapping loop and the methods that it runs."""

@@ -1,0 +1,47 @@
+"""How many of each label's terms each pattern extracts: the ground of the classical methods."""
+
+import numpy as np
+
+from bootie.loop.method import Choice, Lexicon, Standing, best_first, best_rival
+from bootie.loop.scores import rlogf
+from bootie.tasks.terms import TermTask
+
+
+class Counts:
+    """Each array has a row for each label."""
+
+    def __init__(self, task: TermTask, lexicon: Lexicon) -> None:
+        self.extracts = task.extracts
+        self.is_given = lexicon.patterns == Standing.GIVEN
+        by_given_pattern = (self.extracts @ self.is_given.T).T > 0
+        examples = lexicon.items == Standing.GIVEN
+        examples |= by_given_pattern & ~examples.any(axis=1, keepdims=True)
+        resembles = np.array([task.resembles(row) for row in examples])
+        self.open = lexicon.open & resembles
+
+        # What a seed pattern extracts counts as known, or patterns alone could start nothing.
+        self.members = lexicon.members | by_given_pattern & self.open
+        self.known = self.count(self.members)
+        self.extracted = self.count(task.is_sound[None] | lexicon.members.any(axis=0))[0]
+        self.usable = (lexicon.patterns != Standing.REJECTED) & ~self.is_given.any(axis=0)
+        self.usable &= (self.known > best_rival(self.known)) & (self.count(lexicon.members) > 0)
+        self.usable &= task.patterns.has_word
+        self.usable |= self.is_given
+
+    def count(self, items: np.ndarray) -> np.ndarray:
+        """Count, for each row of items, how many each pattern extracts."""
+        return np.array([self.extracts[np.flatnonzero(row)].sum(axis=0) for row in items], float)
+
+    def best_patterns(self, known: np.ndarray, chosen: np.ndarray, most: int) -> np.ndarray:
+        # RlogF is 0 for every pattern of a single seed, so precision breaks ties.
+        precision = known / np.maximum(self.extracted, 1)
+        return best_first(rlogf(known, self.extracted) + precision / 1000, chosen, most)
+
+    def pattern_choice(self, label: int, pattern: int, known: float) -> Choice:
+        extracted = self.extracted[pattern]
+        score = float(rlogf(np.array(known), extracted))
+        return Choice(pattern, label, score, [], {"known": int(known), "extracted": int(extracted)})
+
+    def patterns_of(self, item: int, among: np.ndarray) -> list[int]:
+        start, end = self.extracts.indptr[item : item + 2]
+        return among[np.isin(among, self.extracts.indices[start:end])].tolist()

@@ -1,0 +1,110 @@
+"""A project loaded into memory, kept between calls for as long as it is still true."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from sqlite_utils import Database
+
+from bootie.corpus.parsed import Parsed
+from bootie.corpus.tokens import Spans, Tokens
+from bootie.entries import ACCEPTED, GIVEN, HELD, PROMOTED, REJECTED, SEED, WITHDRAWN, Entry
+from bootie.loop.method import Lexicon, Standing, known
+from bootie.patterns.notation import parse_pattern
+from bootie.store import connection, log, texts
+from bootie.tasks.terms import TermTask
+
+STANDINGS = {
+    SEED: Standing.GIVEN,
+    ACCEPTED: Standing.GIVEN,
+    PROMOTED: Standing.PROMOTED,
+    REJECTED: Standing.REJECTED,
+    WITHDRAWN: Standing.WITHDRAWN,
+}
+
+
+class Workspace:
+    tokens: Tokens
+    task: TermTask
+    entries: list[Entry]
+    _find_item: Callable[[str], int | None]
+    _find_pattern: Callable[[str], int | None]
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self._corpus_version: tuple[int, int] | None = None
+        self._given: list[Entry] | None = None
+        self._data_version: int | None = None
+        # The spans and keys now in the mentions table, if this workspace put them there.
+        self._written: tuple[np.ndarray, dict[int, str]] | None = None
+
+    def refresh(self) -> None:
+        """Catch up with the store, loading again only what has changed."""
+        db = self.db
+        if (version := texts.corpus_version(db)) != self._corpus_version:
+            batches = [Parsed.from_bytes(texts.read_parse(db, id_)) for id_ in texts.parse_ids(db)]
+            self.tokens = Tokens(Parsed.joined(batches))
+            self._corpus_version, self._given = version, None
+        self.entries = log.standing(db)
+        if (given := sorted(e for e in self.entries if e.status in GIVEN)) != self._given:
+            task = self.task = TermTask(
+                self.tokens,
+                [entry.text for entry in given if entry.kind == "term"],
+                [parse_pattern(entry.key) for entry in given if entry.kind == "pattern"],
+            )
+            self._find_item = cache(task.find)
+            self._find_pattern = cache(lambda key: task.patterns.find(parse_pattern(key)))
+            self._given, self._written = given, None
+        if (data_version := connection.data_version(db)) != self._data_version:
+            self._data_version, self._written = data_version, None
+
+    def index_of(self, entry: Entry) -> int | None:
+        """Return the item or pattern that an entry names, if the corpus has it."""
+        return (self._find_item if entry.kind == "term" else self._find_pattern)(entry.key)
+
+    def lexicon(self) -> Lexicon:
+        task = self.task
+        labels = sorted({entry.label for entry in self.entries if entry.status in HELD})
+        standing = {
+            "term": np.zeros((len(labels), task.size), np.int8),
+            "pattern": np.zeros((len(labels), task.patterns.size), np.int8),
+        }
+        for entry in self.entries:
+            if entry.label in labels and (index := self.index_of(entry)) is not None:
+                standing[entry.kind][labels.index(entry.label), index] = STANDINGS[entry.status]
+        available = task.count(task.mentions(known(standing["term"]))) > 0
+        iteration = log.last_iteration(self.db) + 1
+        return Lexicon(labels, iteration, standing["term"], standing["pattern"], available)
+
+    def held_terms(self) -> dict[int, Entry]:
+        """Return the terms that some label holds, by item."""
+        held = (entry for entry in self.entries if entry.kind == "term" and entry.status in HELD)
+        return {item: entry for entry in held if (item := self.index_of(entry)) is not None}
+
+    def save_mentions(self) -> None:
+        """Bring the mentions table into line with the terms that are now held."""
+        self.refresh()
+        task = self.task
+        keys = {item: entry.key for item, entry in self.held_terms().items()}
+        held = np.zeros(task.size, bool)
+        held[list(keys)] = True
+        wanted = task.mentions(held) & held[task.item]
+        if self._written is None:
+            texts.clear_mentions(self.db)
+        written, old_keys = self._written or (np.zeros_like(wanted), {})
+        for change, spans, key_of in (
+            (texts.delete_mentions, written & ~wanted, old_keys),
+            (texts.insert_mentions, wanted & ~written, keys),
+        ):
+            items = task.item[spans].tolist()
+            change(self.db, [key_of[item] for item in items], self.places(task.spans.where(spans)))
+        self._written = wanted, keys
+
+    def places(self, spans: Spans) -> list[texts.Place]:
+        tokens = self.tokens
+        columns = (
+            tokens.parsed.document[spans.start],
+            *tokens.characters(spans),
+            *tokens.characters(tokens.sentences_around(spans)),
+        )
+        return list(map(texts.Place._make, np.column_stack(columns).tolist()))

@@ -1,0 +1,261 @@
+"""The Python interface. Each command is one method here.
+
+numpy and its kin are imported inside the methods that need them, so that listing is instant.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from bootie.entries import ACCEPTED, REJECTED, Entry
+from bootie.errors import BootieError, count
+from bootie.loop.methods import DEFAULT_METHOD
+from bootie.results import Changes, Explanation, Iteration, Run, Search, Status, Stop
+from bootie.store import connection, log, reports, texts
+
+if TYPE_CHECKING:
+    from bootie.loop.workspace import Workspace
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+Seeds = Paths | Mapping[str, Iterable[str]]
+Progress = Callable[[int, int], None]
+
+DEFAULT_PATH = "patterns.db"
+
+
+class Project:
+    """A corpus, its seeds and all that was learned from them, in one SQLite file.
+
+    Faults in the input raise `BootieError` and leave the project as it was. Notices, such as
+    files skipped, go to the "bootie" logger.
+    """
+
+    def __init__(self, path: PathLike = DEFAULT_PATH) -> None:
+        """Open an existing project."""
+        self.path = Path(path)
+        self.db = connection.open_project(self.path)
+        self._folder = self.path.parent.absolute()
+        self._workspace: Workspace | None = None
+
+    @classmethod
+    def init(
+        cls,
+        path: PathLike = DEFAULT_PATH,
+        *,
+        seeds: Seeds = (),
+        corpus: Paths = "corpora",
+        model: str | None = None,
+        force: bool = False,
+        workers: int | None = None,
+        progress: Progress | None = None,
+        **reading: Any,
+    ) -> Self:
+        """Make a project: read the seeds, then parse the corpus and store it.
+
+        `seeds` is files and folders, or lines by label. `reading` takes `text_field`, `id_field`,
+        `encoding` and `skip_unreadable`. `progress` gets the characters parsed and their total.
+        """
+        from bootie.actions import decide, ingest, inputs, search
+        from bootie.loop.workspace import Workspace
+
+        path = Path(path)
+        with connection.creating(path, replace=force) as db:
+            given = inputs.Inputs(seeds, corpus, reading)
+            connection.save_settings(db, {"model": ingest.choose_model(model)})
+            added = decide.add_seeds(db, given.seeds, undoable=False)
+            ingest.add_documents(db, given.files, path.parent, given.reading, workers, progress)
+            workspace = Workspace(db)
+            workspace.save_mentions()
+            search.check_seeds(workspace, added, needs_one=True)
+        project = cls(path)
+        project._workspace, workspace.db = workspace, project.db
+        return project
+
+    def iterate(
+        self,
+        n: int = 1,
+        *,
+        per_iteration: int = 10,
+        method: str = DEFAULT_METHOD,
+        on_iteration: Callable[[Iteration], None] | None = None,
+    ) -> Run:
+        """Run `n` more iterations, each promoting at most `per_iteration` terms for each label."""
+        from bootie.loop.iterate import run_iteration
+
+        if n < 1 or per_iteration < 1:
+            raise BootieError("Nothing was asked for.\nMake n and per_iteration at least 1.")
+        iterations: list[Iteration] = []
+        while len(iterations) < n:
+            with self._transaction(writes=True):
+                result = run_iteration(self._loaded(), method, per_iteration)
+            if isinstance(result, Stop):
+                return Run(iterations, result)
+            iterations.append(result)
+            if on_iteration:
+                on_iteration(result)
+        return Run(iterations, None)
+
+    def add(
+        self,
+        *texts: str,
+        label: str | None = None,
+        seeds: Seeds = (),
+        corpus: Paths = (),
+        workers: int | None = None,
+        progress: Progress | None = None,
+        **reading: Any,
+    ) -> Changes:
+        """Add seeds, by text or file, and documents. A known id with new text replaces the old."""
+        from bootie.actions import decide, ingest, inputs, search
+
+        given, changes = inputs.Inputs(seeds, corpus, reading), Changes()
+        with self._changing():
+            added = decide.add_seeds(self.db, decide.as_seeds(self.db, texts, label) + given.seeds)
+            if corpus:
+                changes = ingest.add_documents(
+                    self.db, given.files, self._folder, given.reading, workers, progress
+                )
+            search.check_seeds(self._loaded(), added, needs_one=False)
+        if changes.replaced:
+            connection.erase_log(self.db)
+        return changes._replace(seeds=len(added))
+
+    def remove(
+        self,
+        *texts: str,
+        label: str | None = None,
+        seeds: Seeds = (),
+        documents: Iterable[str] = (),
+        corpus: Paths = (),
+        **reading: Any,
+    ) -> Changes:
+        """Remove seeds, by text or file, and documents, by id or file."""
+        from bootie.actions import decide, ingest, inputs
+        from bootie.seeds import seeds_from
+
+        given = inputs.Inputs(seeds, corpus, reading)
+        ids = [documents] if isinstance(documents, str) else list(documents)
+        with self._changing():
+            named = seeds_from({self._label(label) or "": texts})
+            removed = decide.remove_seeds(self.db, [*named, *given.seeds])
+            ids += ingest.stored_ids(self.db, given.files, self._folder, given.reading)
+            changes = Changes(len(removed), ingest.remove_documents(self.db, ids))
+        if changes.documents:
+            connection.erase_log(self.db)
+        return changes
+
+    def accept(self, *texts: str, label: str | None = None) -> list[Entry]:
+        """Make terms or patterns as sure as seeds. A rival label that held one loses it."""
+        return self._decide(texts, label, ACCEPTED)
+
+    def reject(self, *texts: str, label: str | None = None) -> list[Entry]:
+        """Bar terms or patterns from a label: by default the one that has them, else all."""
+        return self._decide(texts, label, REJECTED)
+
+    def undo(self) -> list[Entry]:
+        """Take back the latest acceptance, rejection or change of seeds."""
+        from bootie.actions.decide import undo
+
+        with self._changing():
+            return undo(self.db)
+
+    def rewind(self, iteration: int) -> int:
+        """Set aside the iterations after this one, and return how many that was."""
+        with self._changing():
+            last = log.last_iteration(self.db)
+            if not 0 <= iteration <= last:
+                raise BootieError(
+                    f"The project has {count(last, 'iteration')}, so it cannot go back to "
+                    f"{iteration}.\nGive a number from 0 to {last}."
+                )
+            log.rewind(self.db, iteration)
+        return last - iteration
+
+    def status(self, label: str | None = None) -> Status:
+        with self._transaction(writes=False):
+            last = reports.last_iteration(self.db) or {}
+            return Status(
+                documents=texts.corpus_version(self.db)[0],
+                model=connection.settings(self.db)["model"],
+                iterations=last.get("iteration", 0),
+                stop_reason=last.get("stop_reason"),
+                labels=reports.label_counts(self.db, self._label(label)),
+                unmatched_seeds=reports.unmatched_seeds(self.db),
+            )
+
+    def terms(self, label: str | None = None) -> list[dict[str, Any]]:
+        """Return the rows of the `terms` view."""
+        with self._transaction(writes=False):
+            return reports.terms(self.db, self._label(label))
+
+    def patterns(self, label: str | None = None) -> list[dict[str, Any]]:
+        """Return the rows of the `patterns` view."""
+        with self._transaction(writes=False):
+            return reports.patterns(self.db, self._label(label))
+
+    def search(self, text: str, limit: int = 20) -> Search:
+        """Find where a term occurs, or what a pattern would extract."""
+        from bootie.actions.search import search
+        from bootie.seeds import identify
+
+        with self._transaction(writes=False):
+            return search(self._loaded(), identify(text)[2], limit)
+
+    def why(self, text: str) -> Explanation:
+        """Trace a term or pattern back to the seeds, or say why it has not been promoted."""
+        from bootie.actions.explain import chains
+        from bootie.seeds import identify
+
+        kind, key, text = identify(text)
+        with self._transaction(writes=False):
+            if found := chains(self.db, kind, key):
+                return Explanation(text, found, [])
+            from bootie.actions.why_not import why_not
+
+            method = (reports.last_iteration(self.db) or {}).get("method", DEFAULT_METHOD)
+            return Explanation(text, [], why_not(self._loaded(), kind, text, method))
+
+    def close(self) -> None:
+        self.db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _decide(self, texts: tuple[str, ...], label: str | None, status: str) -> list[Entry]:
+        from bootie.actions.decide import decide
+
+        with self._changing():
+            return decide(self.db, texts, label, status)
+
+    def _label(self, label: str | None) -> str | None:
+        return None if label is None else reports.known_label(self.db, label)
+
+    def _loaded(self) -> "Workspace":
+        from bootie.loop.workspace import Workspace
+
+        self._workspace = self._workspace or Workspace(self.db)
+        self._workspace.refresh()
+        return self._workspace
+
+    @contextmanager
+    def _transaction(self, *, writes: bool) -> Iterator[None]:
+        try:
+            with connection.transaction(self.db, self.path, writes=writes):
+                yield
+        except BaseException:
+            # It may hold changes that were just rolled back.
+            self._workspace = None
+            raise
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Change the text or the terms, and their mentions with them."""
+        with self._transaction(writes=True):
+            yield
+            self._loaded().save_mentions()

@@ -1,0 +1,94 @@
+"""What the methods of `Project` return."""
+
+from typing import Any, NamedTuple
+
+
+class Scored(NamedTuple):
+    text: str
+    label: str
+    score: float
+
+
+class Iteration(NamedTuple):
+    number: int
+    terms: list[Scored]
+    patterns: list[Scored]
+    withdrawn: list[Scored]
+
+
+class Stop(NamedTuple):
+    """Why the loop could not go on."""
+
+    reason: str
+    nearest_misses: list[Scored]
+
+
+class Run(NamedTuple):
+    iterations: list[Iteration]
+    stop: Stop | None  # None if it ran as many iterations as were asked for.
+
+
+class Changes(NamedTuple):
+    seeds: int = 0
+    documents: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+
+
+class Status(NamedTuple):
+    documents: int
+    model: str
+    iterations: int
+    stop_reason: str | None
+    labels: list[dict[str, Any]]
+    unmatched_seeds: list[str]
+
+
+class Mention(NamedTuple):
+    """Offsets count from the start of the document."""
+
+    document: str
+    start_char: int
+    end_char: int
+    sentence: str
+    sentence_start: int
+
+    @property
+    def parts(self) -> tuple[str, str, str]:
+        """The sentence as what comes before the mention, the mention, and what comes after."""
+        start, end = self.start_char - self.sentence_start, self.end_char - self.sentence_start
+        return self.sentence[:start], self.sentence[start:end], self.sentence[end:]
+
+
+class Search(NamedTuple):
+    total: int
+    terms: list[tuple[str, int]]  # With their counts, commonest first.
+    mentions: list[Mention]
+    near_spellings: list[str]
+
+
+class Reason(NamedTuple):
+    """A pattern that spoke for a term, or a term for a pattern."""
+
+    text: str
+    sentences: int
+    example: Mention | None  # None if its documents have since been removed.
+
+
+class Step(NamedTuple):
+    kind: str
+    text: str
+    label: str
+    status: str
+    iteration: int
+    score: float
+    method: str | None
+    origin: str
+    detail: dict[str, Any]
+    reasons: list[Reason]
+
+
+class Explanation(NamedTuple):
+    text: str
+    chains: list[list[Step]]  # For each label that it stands under: from it back to a seed.
+    why_not: list[str]  # If no label holds it.

@@ -1,0 +1,1 @@
+"""The project file. All of bootie's SQL is here."""

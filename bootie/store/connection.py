@@ -1,0 +1,139 @@
+"""Making, opening and locking the project file."""
+
+import json
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlite_utils import Database
+
+from bootie.errors import BootieError
+from bootie.store.schema import migrations
+
+APPLICATION_ID = 0x626F6F74  # "boot", in the SQLite header.
+SECONDS_TO_WAIT = 20
+
+_FAULTS = {
+    sqlite3.SQLITE_BUSY: "is being changed by another program.\nTry again when that has finished.",
+    sqlite3.SQLITE_FULL: "cannot grow, as the disk is full.\nFree some space and try again.",
+    sqlite3.SQLITE_IOERR: "cannot be read or written.\nCheck that the disk has room, and retry.",
+    sqlite3.SQLITE_READONLY: "is read-only.\nWork on a copy, in a folder that you can write to.",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened.\nCheck its permissions and its folder's.",
+    sqlite3.SQLITE_CORRUPT: "is damaged.\nRestore it from a backup.",
+    sqlite3.SQLITE_NOTADB: "is not a bootie project.\nName another file with --db.",
+}
+
+
+def open_project(path: Path) -> Database:
+    """Open a project and bring its schema up to date. No other file is made or changed."""
+    if not path.exists():
+        raise BootieError(
+            f'There is no project at {path}.\nMake one with "bootie init", or name it with --db.'
+        )
+    with explaining_faults(path):
+        db = _connect(path, "rw")
+        if db.execute("pragma application_id").fetchone()[0] != APPLICATION_ID:
+            db.close()
+            raise BootieError(f"{path} {_FAULTS[sqlite3.SQLITE_NOTADB]}")
+        if migrations.pending(db):
+            migrations.apply(db)
+    return db
+
+
+@contextmanager
+def creating(path: Path, replace: bool) -> Iterator[Database]:
+    """Build a project out of sight, and put it at `path` only if all goes well."""
+    if path.exists():
+        # Not even --force overwrites a file that is something else.
+        open_project(path).close()
+        if not replace:
+            raise _already_exists(path)
+    if not path.parent.is_dir():
+        raise BootieError(f"There is no folder {path.parent}.\nMake it, or correct --db.")
+    with (
+        explaining_faults(path),
+        tempfile.TemporaryDirectory(prefix=".bootie-", dir=path.parent) as folder,
+    ):
+        draft = Path(folder, path.name)
+        db = _connect(draft, "rwc")
+        with closing(db):
+            db.execute(f"pragma application_id = {APPLICATION_ID}")
+            migrations.apply(db)
+            with db.atomic():
+                yield db
+            # With a write-ahead log, readers never wait for a writer.
+            db.enable_wal()
+            if path.exists():
+                if not replace:
+                    raise _already_exists(path)
+                with closing(open_project(path)) as old:
+                    with transaction(old, path, writes=True):
+                        pass  # A backup would wait for another writer without end.
+                    db.conn.backup(old.conn)
+                return
+        # A killed run may have left its log beside a project that was then deleted.
+        for suffix in ("-wal", "-shm"):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+        draft.replace(path)
+
+
+@contextmanager
+def transaction(db: Database, path: Path, *, writes: bool) -> Iterator[None]:
+    """See one state of the project throughout, and change all or nothing."""
+    with explaining_faults(path):
+        # The lock comes first, so that a writer never acts on what another has since changed.
+        db.execute("begin immediate" if writes else "begin")
+        try:
+            yield
+            db.execute("commit")
+        finally:
+            db.conn.rollback()
+
+
+@contextmanager
+def explaining_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        fault = _FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        if fault is None:
+            raise
+        raise BootieError(f"{path} {fault}") from error
+
+
+def data_version(db: Database) -> int:
+    """Return a number that changes whenever another connection writes."""
+    return db.execute("pragma data_version").fetchone()[0]
+
+
+def erase_log(db: Database) -> None:
+    """Empty the write-ahead log, which may still hold deleted text."""
+    db.execute("pragma wal_checkpoint(truncate)")
+
+
+def settings(db: Database) -> dict[str, Any]:
+    return {name: json.loads(value) for name, value in db.execute("select * from settings")}
+
+
+def save_settings(db: Database, values: dict[str, Any]) -> None:
+    rows = [(name, json.dumps(value)) for name, value in values.items()]
+    db.conn.executemany("insert or replace into settings values (?, ?)", rows)
+
+
+def _connect(path: Path, mode: str) -> Database:
+    uri = f"{path.resolve().as_uri()}?mode={mode}"
+    connection = sqlite3.connect(uri, uri=True, timeout=SECONDS_TO_WAIT)
+    db = Database(connection, execute_plugins=False)
+    db.execute("pragma foreign_keys = on")
+    db.execute("pragma secure_delete = on")
+    return db
+
+
+def _already_exists(path: Path) -> BootieError:
+    return BootieError(
+        f'{path} is already a project.\nCarry on with "bootie iterate" or "bootie add", '
+        "name another with --db, or replace it with --force."
+    )

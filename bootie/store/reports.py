@@ -1,0 +1,93 @@
+"""Queries that only read. They need nothing but SQLite, so they answer at once."""
+
+from typing import Any
+
+from sqlite_utils import Database
+
+from bootie.errors import BootieError, quoted
+
+Row = dict[str, Any]
+
+
+def labels(db: Database) -> list[str]:
+    return [row[0] for row in db.execute("select distinct label from standing order by label")]
+
+
+def known_label(db: Database, label: str) -> str:
+    """Return the project's own spelling of a label."""
+    known = labels(db)
+    matches = [name for name in known if name.casefold() == label.casefold()]
+    if not matches:
+        raise BootieError(
+            f'There is no label "{label}"; the project has {quoted(known, 20) or "none"}.\n'
+            'Correct --label, or make the label with "bootie add".'
+        )
+    return label if label in matches else matches[0]
+
+
+def terms(db: Database, label: str | None) -> list[Row]:
+    return list(db.query("select * from terms where :l is null or label = :l", {"l": label}))
+
+
+def patterns(db: Database, label: str | None) -> list[Row]:
+    return list(db.query("select * from patterns where :l is null or label = :l", {"l": label}))
+
+
+def label_counts(db: Database, label: str | None) -> list[Row]:
+    sql = """
+        select
+            label,
+            sum(status = 'seed') as seeds,
+            sum(kind = 'term' and status in ('promoted', 'accepted')) as terms,
+            sum(kind = 'pattern' and status in ('promoted', 'accepted')) as patterns,
+            sum(status = 'rejected') as rejected,
+            sum(status = 'withdrawn') as withdrawn
+        from standing where :l is null or label = :l group by label order by label
+    """
+    return list(db.query(sql, {"l": label}))
+
+
+def unmatched_seeds(db: Database) -> list[str]:
+    sql = "select term from terms where status = 'seed' and mentions = 0"
+    return [row[0] for row in db.execute(sql)]
+
+
+def last_iteration(db: Database) -> Row | None:
+    return next(db.query("select * from iterations order by iteration desc limit 1"), None)
+
+
+def entries(db: Database, kind: str, key: str) -> list[Row]:
+    """Return where a term or pattern stands under each label, with its latest promotion."""
+    sql = """
+        select
+            standing.*, findings.detail, method,
+            (select count(*) from mention_spans where key = :key) as mentions,
+            (
+                select max(promotion.id) from findings as promotion
+                join iteration_log as log on log.id = promotion.iteration_id
+                where promotion.kind = :kind and promotion.key = :key and not log.rewound
+                and promotion.label = standing.label and promotion.status = 'promoted'
+            ) as promotion
+        from standing
+        left join findings on findings.id = standing.finding
+        left join iteration_log on iteration_log.id = findings.iteration_id
+        where standing.kind = :kind and standing.key = :key
+        order by standing.status in ('rejected', 'withdrawn'), standing.label
+    """
+    return list(db.query(sql, {"kind": kind, "key": key}))
+
+
+def support(db: Database, finding: int) -> list[Row]:
+    """Return what spoke for a finding, strongest first, each with an example if one is left."""
+    sql = """
+        select
+            support.key, support.text, sentences, min(examples.sentence),
+            documents.id as document, sentences.text as sentence,
+            examples.start_char, examples.end_char, sentences.start_char as sentence_start
+        from support
+        left join examples on examples.support = support.id
+        left join sentences on sentences.id = examples.sentence
+        left join documents on documents.number = sentences.document
+        where finding = ? group by support.id order by support.id
+    """
+    return list(db.query(sql, [finding]))

@@ -1,0 +1,172 @@
+"""The schema, as migrations. A released migration never changes; add another after it."""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("bootie")
+
+_TABLES = """
+create table settings (name text primary key, value text not null);
+
+create table documents (
+    number integer primary key autoincrement,
+    id text not null unique,
+    source text not null,
+    meta text not null,
+    text text not null
+);
+
+create table parses (id integer primary key, arrays blob not null);
+
+create table decisions (
+    id integer primary key,
+    batch integer not null,
+    iteration integer not null,
+    kind text not null,
+    key text not null,
+    text text not null,
+    label text not null,
+    status text not null,
+    origin text not null,
+    undone integer not null default 0
+);
+
+create table iteration_log (
+    id integer primary key,
+    iteration integer not null,
+    method text not null,
+    settings text not null,
+    stop_reason text,
+    rewound integer not null default 0
+);
+
+create table findings (
+    id integer primary key,
+    iteration_id integer not null references iteration_log,
+    kind text not null,
+    key text not null,
+    text text not null,
+    label text not null,
+    status text not null,
+    score real,
+    detail text not null
+);
+
+create table support (
+    id integer primary key,
+    finding integer not null references findings,
+    key text not null,
+    text text not null,
+    sentences integer not null
+);
+create index support_by_finding on support (finding);
+
+create table sentences (
+    id integer primary key,
+    document integer not null references documents on delete cascade,
+    start_char integer not null,
+    end_char integer not null,
+    text text not null,
+    unique (document, start_char, end_char)
+);
+
+create table examples (
+    support integer not null references support,
+    sentence integer not null references sentences on delete cascade,
+    start_char integer not null,
+    end_char integer not null,
+    primary key (support, sentence, start_char, end_char)
+) without rowid;
+create index examples_by_sentence on examples (sentence);
+
+create table mention_spans (
+    key text not null,
+    document integer not null,
+    start_char integer not null,
+    end_char integer not null,
+    sentence integer not null,
+    primary key (key, document, start_char)
+) without rowid
+"""
+
+_VIEWS = """
+create view iterations as
+select iteration, method, settings, stop_reason from iteration_log where not rewound;
+
+create view standing as
+with decided as (
+    select max(id) as id, kind, key, label, text, status, iteration, origin
+    from decisions where not undone group by kind, key, label
+), found as (
+    select max(findings.id) as id, kind, key, label, text, status, iteration, score
+    from findings join iteration_log on iteration_log.id = iteration_id
+    where not rewound group by kind, key, label
+)
+select
+    kind, key, label, decided.text, decided.status, origin, found.id as finding,
+    case when decided.status = 'seed' then 0 else coalesce(
+        found.iteration,
+        min(decided.iteration, (select coalesce(max(iteration), 0) from iterations))
+    ) end as iteration,
+    case decided.status
+        when 'seed' then 1.0
+        when 'accepted' then coalesce(score, 1.0)
+        else coalesce(score, 0.0)
+    end as score
+from decided left join found using (kind, key, label)
+where decided.status != 'removed'
+union all
+select kind, key, label, found.text, found.status, '', found.id, found.iteration, score
+from found left join decided using (kind, key, label)
+where coalesce(decided.status, 'removed') = 'removed';
+
+create view terms as
+select
+    text as term, label, iteration, score, status,
+    case when status in ('seed', 'accepted', 'promoted')
+        then (select count(*) from mention_spans where mention_spans.key = standing.key)
+        else 0
+    end as mentions
+from standing where kind = 'term'
+order by label, iteration, score desc, term;
+
+create view patterns as
+select text as pattern, label, iteration, score, status
+from standing where kind = 'pattern'
+order by label, iteration, score desc, pattern;
+
+create view mentions as
+select
+    standing.text as term, label, documents.id as document,
+    mention_spans.start_char, mention_spans.end_char, sentences.text as sentence
+from standing
+cross join mention_spans using (key)
+join sentences on sentences.id = mention_spans.sentence
+join documents on documents.number = mention_spans.document
+where kind = 'term' and status in ('seed', 'accepted', 'promoted');
+
+create view evidence as
+select findings.text as term, label, support.text as pattern, iteration, sentences
+from findings
+join iteration_log on iteration_log.id = iteration_id
+join support on support.finding = findings.id
+where kind = 'term' and not rewound;
+
+create view evidence_sentences as
+select
+    findings.text as term, label, support.text as pattern, iteration, documents.id as document,
+    examples.start_char, examples.end_char, sentences.text as sentence
+from findings
+join iteration_log on iteration_log.id = iteration_id
+join support on support.finding = findings.id
+join examples on examples.support = support.id
+join sentences on sentences.id = examples.sentence
+join documents on documents.number = sentences.document
+where kind = 'term' and not rewound
+"""
+
+
+@migrations()
+def m001_first_schema(db: Database) -> None:
+    # One at a time, because `executescript` would commit the migration's transaction.
+    for statement in f"{_TABLES};{_VIEWS}".split(";"):
+        db.execute(statement)

@@ -1,0 +1,103 @@
+"""Documents, their parses, and the places in them that results point to."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+
+class Place(NamedTuple):
+    """Where a mention is, in characters from the start of its document."""
+
+    document: int
+    start: int
+    end: int
+    sentence_start: int
+    sentence_end: int
+
+
+def find_document(db: Database, document_id: str) -> int | None:
+    row = db.execute("select number from documents where id = ?", [document_id]).fetchone()
+    return row[0] if row else None
+
+
+def document(db: Database, number: int) -> tuple[str, str]:
+    """Return a document's id and text."""
+    return db.execute("select id, text from documents where number = ?", [number]).fetchone()
+
+
+def insert_document(db: Database, document_id: str, text: str, source: str, meta: str) -> int:
+    sql = "insert into documents (id, text, source, meta) values (?, ?, ?, ?) returning number"
+    return db.execute(sql, [document_id, text, source, meta]).fetchone()[0]
+
+
+def describe_document(db: Database, number: int, source: str, meta: str) -> None:
+    db.execute("update documents set source = ?, meta = ? where number = ?", [source, meta, number])
+
+
+def delete_document(db: Database, number: int) -> None:
+    db.execute("delete from documents where number = ?", [number])
+
+
+def corpus_version(db: Database) -> tuple[int, int]:
+    """Return a value that changes with the text, as no document's number is ever used again."""
+    return db.execute("select count(*), max(number) from documents").fetchone()
+
+
+def parse_ids(db: Database) -> list[int]:
+    return [row[0] for row in db.execute("select id from parses order by id")]
+
+
+def read_parse(db: Database, parse_id: int) -> bytes:
+    return db.execute("select arrays from parses where id = ?", [parse_id]).fetchone()[0]
+
+
+def insert_parse(db: Database, arrays: bytes) -> None:
+    db.execute("insert into parses (arrays) values (?)", [arrays])
+
+
+def replace_parse(db: Database, parse_id: int, arrays: bytes | None) -> None:
+    if arrays is None:
+        db.execute("delete from parses where id = ?", [parse_id])
+    else:
+        db.execute("update parses set arrays = ? where id = ?", [arrays, parse_id])
+
+
+def save_sentences(db: Database, places: Sequence[Place]) -> list[int]:
+    """Make sure that the sentence around each place is stored, and return their ids."""
+    text_of = lru_cache(maxsize=1)(lambda number: document(db, number)[1])
+    wanted = [(place.document, place.sentence_start, place.sentence_end) for place in places]
+    ids = {}
+    for sentence in sorted(set(wanted)):
+        number, start, end = sentence
+        row = db.conn.execute(
+            "select id from sentences where document = ? and start_char = ? and end_char = ?",
+            sentence,
+        ).fetchone()
+        if row is None:
+            row = db.conn.execute(
+                "insert into sentences values (null, ?, ?, ?, ?) returning id",
+                (*sentence, text_of(number)[start:end]),
+            ).fetchone()
+        ids[sentence] = row[0]
+    return [ids[sentence] for sentence in wanted]
+
+
+def clear_mentions(db: Database) -> None:
+    db.execute("delete from mention_spans")
+
+
+def insert_mentions(db: Database, keys: Iterable[str], places: Sequence[Place]) -> None:
+    rows = zip(keys, places, save_sentences(db, places), strict=True)
+    db.conn.executemany(
+        "insert into mention_spans values (?, ?, ?, ?, ?)",
+        sorted((key, *place[:3], sentence) for key, place, sentence in rows),
+    )
+
+
+def delete_mentions(db: Database, keys: Iterable[str], places: Iterable[Place]) -> None:
+    rows = ((key, place.document, place.start) for key, place in zip(keys, places, strict=True))
+    db.conn.executemany(
+        "delete from mention_spans where key = ? and document = ? and start_char = ?", rows
+    )

@@ -1,0 +1,1 @@
+"""What an item and its views are, for each task."""

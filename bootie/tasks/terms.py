@@ -1,0 +1,114 @@
+"""The terms task: an item is a phrase, and its view is the patterns around its mentions."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from bootie.corpus.candidates import find_candidates
+from bootie.corpus.names import Names
+from bootie.corpus.text import words_of
+from bootie.corpus.tokens import Spans, Tokens, phrase_hash
+from bootie.patterns.contexts import Contexts
+from bootie.patterns.notation import Pattern
+from bootie.patterns.table import PatternTable
+from bootie.tasks.occurrences import find_occurrences, lies_within
+
+# A label is taken to hold only names, or no names, if this share of its examples agree.
+ONE_KIND = 0.8
+
+
+class TermTask:
+    """A corpus as items and patterns. It depends on the user's own, never on what was learned."""
+
+    def __init__(
+        self, tokens: Tokens, given_terms: Sequence[str], given_patterns: Sequence[Pattern]
+    ) -> None:
+        self.tokens = tokens
+        self._given_patterns = given_patterns
+        self.names = Names(tokens)
+        candidates = find_candidates(tokens, self.names)
+        self.occurrences = find_occurrences(tokens, self.names, candidates, given_terms)
+        self.spans = self.occurrences.spans
+        self._hashes, self.item = np.unique(self.occurrences.hashes, return_inverse=True)
+        self.size = len(self._hashes)
+        self.contexts = Contexts(tokens, self.spans, self.occurrences.is_whole)
+
+        # The user's pattern vouches for the boundaries of what it extracts.
+        self._vouched = np.zeros(self.spans.size, bool)
+        for pattern in given_patterns:
+            self._vouched[self.contexts.extracted_by(pattern)] = True
+        self.is_whole = self.occurrences.is_whole | self._vouched
+        self.is_mention = ~self.occurrences.cuts_name | self.is_whole | self.occurrences.is_given
+
+        free_standing = ~self.occurrences.cuts_name | self.is_whole
+        teaches = free_standing | self.is_mention & (self.count(free_standing) == 0)[self.item]
+        self.teaches = teaches & tokens.is_original[self.spans.start]
+
+    def count(self, chosen: np.ndarray) -> np.ndarray:
+        """Count each item's occurrences among the chosen ones."""
+        return np.bincount(self.item[chosen], minlength=self.size)
+
+    def find(self, term: str) -> int | None:
+        wanted = np.uint64(phrase_hash(words_of(term)))
+        item = int(np.searchsorted(self._hashes, wanted))
+        return item if item < self.size and self._hashes[item] == wanted else None
+
+    def text(self, item: int) -> str:
+        """Return the item's commonest spelling."""
+        spans = self.spans.where(self.occurrences_of(item)[:200])
+        spellings = Counter(map(self.tokens.text, spans.start, spans.end))
+        return min(spellings, key=lambda text: (-spellings[text], text.isupper(), text))
+
+    def occurrences_of(self, item: int) -> np.ndarray:
+        order, bounds = self._by_item
+        return order[bounds[item] : bounds[item + 1]]
+
+    def mentions(self, known: np.ndarray) -> np.ndarray:
+        """Mark the mentions of every item that lie inside no longer mention of a known one."""
+        outer = self.spans.where(self.is_mention & known[self.item])
+        return self.is_mention & ~lies_within(self.spans, outer)
+
+    def resembles(self, examples: np.ndarray) -> np.ndarray:
+        """Mark the items with sound boundaries that are names, or not, as the examples are."""
+        share = self.is_name[examples].mean() if examples.any() else 0.5
+        if share >= ONE_KIND:
+            return self.is_sound & self.is_name
+        if share <= 1 - ONE_KIND:
+            return self.is_sound & ~self.is_name
+        return self.is_sound
+
+    @cached_property
+    def is_name(self) -> np.ndarray:
+        return 2 * self.count(self.occurrences.is_name) > self.count(np.ones(len(self.item), bool))
+
+    @cached_property
+    def is_sound(self) -> np.ndarray:
+        """Items with trusted boundaries. A phrase of several common words must recur to earn it."""
+        plain_word = self.tokens.after_space & ~self.names.is_name
+        is_phrase = Spans(self.spans.start + 1, self.spans.end).total(plain_word) > 0
+        needed = np.where(self.count(is_phrase) > 0, 2, 1)
+        return (self.count(self.is_whole & self.teaches) >= needed) | (
+            self.count(self._vouched) > 0
+        )
+
+    @cached_property
+    def frequency(self) -> np.ndarray:
+        """How often each item occurs, not counting repeated sentences."""
+        return self.count(self.teaches)
+
+    @cached_property
+    def patterns(self) -> PatternTable:
+        return PatternTable(self.contexts, self.item, self.teaches, self._given_patterns)
+
+    @cached_property
+    def extracts(self) -> sparse.csr_array:
+        """Items by patterns: 1 where the pattern extracts the item, however often."""
+        return self.patterns.counts.sign()
+
+    @cached_property
+    def _by_item(self) -> tuple[np.ndarray, np.ndarray]:
+        order = np.argsort(self.item, kind="stable")
+        return order, np.searchsorted(self.item[order], np.arange(self.size + 1))
