@@ -1,0 +1,1 @@
+"""Quality, time and memory on public corpora. See docs/benchmarks.md."""

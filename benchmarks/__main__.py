@@ -1,0 +1,30 @@
+import logging
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks import core, speed
+from benchmarks.corpora import Corpora
+
+SUITES = {"core": core.rows, "speed": speed.rows}
+
+
+@click.command()
+@click.option("--data", required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--only", multiple=True, type=click.Choice(list(SUITES)), help="Run these suites.")
+def main(data: Path, only: tuple[str, ...]) -> None:
+    """Measure bootie on the corpora in DATA, and print a Markdown table for each suite."""
+    logging.getLogger("bootie").setLevel(logging.ERROR)
+    with tempfile.TemporaryDirectory() as folder:
+        corpora = Corpora(data, Path(folder))
+        for suite in only or SUITES:
+            click.echo(f"\n## {suite}\n")
+            for number, row in enumerate(SUITES[suite](corpora)):
+                cells = (f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row)
+                click.echo(f"| {' | '.join(cells)} |")
+                if number == 0:
+                    click.echo("| --- " * len(row) + "|")
+
+
+main()

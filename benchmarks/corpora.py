@@ -1,0 +1,96 @@
+"""The labelled corpora, and projects made from their text alone."""
+
+import gzip
+import json
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from bootie import Project
+
+Row = tuple[str | float, ...]
+Seeds = Mapping[str, list[str]]
+
+
+def plain(term: str) -> str:
+    """Terms are compared without case or spacing."""
+    return "".join(term.lower().split())
+
+
+class Gold:
+    def __init__(self, records: list[dict[str, Any]]) -> None:
+        self.counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self.spelling: dict[str, str] = {}
+        self.spans: dict[tuple[str, int, int], str] = {}
+        for record in records:
+            for span in record["spans"]:
+                text = record["text"][span["start"] : span["end"]]
+                self.counts[plain(text)][span["label"]] += 1
+                self.spelling.setdefault(plain(text), text.lower())
+                self.spans[record["id"], span["start"], span["end"]] = span["label"]
+        self.label = {term: labels.most_common(1)[0][0] for term, labels in self.counts.items()}
+
+    def is_right(self, row: Mapping[str, Any]) -> bool:
+        return self.label.get(plain(row["term"])) == row["label"]
+
+    def terms(self, label: str, seen: int) -> list[str]:
+        """List a label's strings that are seen so many times or more, commonest first."""
+        found = [
+            t for t, own in self.label.items() if own == label and self.counts[t].total() >= seen
+        ]
+        return [self.spelling[t] for t in sorted(found, key=lambda t: -self.counts[t].total())]
+
+
+class Corpora:
+    def __init__(self, data: Path, folder: Path) -> None:
+        self.data, self.folder = data, folder
+        self._gold: dict[str, Gold] = {}
+
+    def records(self, name: str) -> list[dict[str, Any]]:
+        """Read all parts of a set, train before test."""
+        records = []
+        for path in sorted((self.data / name).glob("*.jsonl.gz"), reverse=True):
+            with gzip.open(path, "rt", encoding="utf-8") as file:
+                records += map(json.loads, file)
+        return records
+
+    def gold(self, name: str) -> Gold:
+        if name not in self._gold:
+            self._gold[name] = Gold(self.records(name))
+        return self._gold[name]
+
+    def seeds(self, name: str) -> Seeds:
+        files = sorted((self.data / "seeds" / name / "top10").glob("*.txt"))
+        return {path.stem: path.read_text(encoding="utf-8").splitlines() for path in files}
+
+    def write_text(self, name: str, records: Iterable[dict[str, Any]]) -> Path:
+        """Write the ids and texts, which are all that bootie is given."""
+        path = self.folder / f"{name}.jsonl"
+        lines = (json.dumps({"id": record["id"], "text": record["text"]}) for record in records)
+        path.write_text("\n".join(lines), encoding="utf-8")
+        return path
+
+    @contextmanager
+    def project(self, name: str, seeds: Seeds, **options: Any) -> Iterator[Project]:
+        """Open a new project. Each corpus is parsed only once."""
+        parsed = self.folder / f"{name}-{hash(frozenset(options.items()))}.db"
+        if not parsed.exists():
+            Project.init(
+                parsed, corpus=self.write_text(name, self.records(name)), **options
+            ).close()
+        with Project(shutil.copy(parsed, self.folder / "run.db")) as project:
+            project.add(seeds=seeds)
+            yield project
+
+
+def promoted(project: Project) -> list[dict[str, Any]]:
+    return [row for row in project.terms() if row["status"] == "promoted"]
+
+
+def term_yield(project: Project, gold: Gold, iterations: int = 20) -> float:
+    """Correct new terms over the number asked for, at ten for each label in each iteration."""
+    right = {plain(row["term"]) for row in promoted(project) if gold.is_right(row)}
+    return len(right) / (10 * iterations * len(project.status().labels))

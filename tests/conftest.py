@@ -1,0 +1,94 @@
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from bootie import Project
+from bootie.cli import main
+
+ROOT = Path(__file__).parent.parent
+COMMAND = str(Path(sys.executable).with_name("bootie"))
+VIEWS = ("terms", "patterns", "evidence", "evidence_sentences", "mentions", "iterations")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("BOOTIE_DB", raising=False)
+
+
+@pytest.fixture
+def bootie():
+    """Run the command, and insist on its exit status."""
+
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def parsed_sample(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sample")
+    shutil.copytree(ROOT / "corpora", folder / "corpora")
+    seeds = ROOT / "seeds/people.txt"
+    Project.init(folder / "patterns.db", seeds=seeds, corpus=folder / "corpora").close()
+    return folder
+
+
+@pytest.fixture
+def sample(parsed_sample):
+    """Put the sample corpus and seeds here, with a project made from people.txt."""
+    shutil.copytree(parsed_sample, ".", dirs_exist_ok=True)
+    shutil.copytree(ROOT / "seeds", "seeds")
+
+
+@pytest.fixture
+def small(bootie):
+    """Make a project from one text, with seeds by label."""
+
+    def make(text, *options, status=0, **seeds):
+        write("corpora/a.txt", text)
+        for label, lines in seeds.items():
+            options += ("--seeds", write(f"{label}.txt", "\n".join(lines)))
+        return bootie("init", *options, status=status)
+
+    return make
+
+
+def write(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def rows(sql, *parameters, db="patterns.db"):
+    with closing(sqlite3.connect(db)) as connection:
+        return connection.execute(sql, parameters).fetchall()
+
+
+def column(sql, *parameters, db="patterns.db"):
+    return [row[0] for row in rows(sql, *parameters, db=db)]
+
+
+def mentioned():
+    """Return the text of every mention, cut from its document by its offsets."""
+    return column(
+        "select substr(text, start_char + 1, end_char - start_char)"
+        " from mentions join documents on id = document order by document, start_char"
+    )
+
+
+def state(db="patterns.db"):
+    return {view: sorted(rows(f"select * from {view}", db=db), key=repr) for view in VIEWS}

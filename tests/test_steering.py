@@ -1,0 +1,127 @@
+import json
+
+import pytest
+from conftest import column, rows, state
+
+pytestmark = pytest.mark.usefixtures("sample")
+
+
+def standing(term):
+    return rows("select label, status from terms where term = ?", term)
+
+
+def first_find():
+    return column("select term from terms where label = 'people' and status = 'promoted'")[0]
+
+
+def test_a_rejection_outlasts_a_rewind_until_it_is_undone(bootie):
+    bootie("iterate")
+    before, term = state(), first_find()
+
+    bootie("reject", term.lower())
+    assert standing(term) == [("people", "rejected")]
+    assert term not in column("select term from mentions")
+    assert f'Undone: rejected "{term}"' in bootie("undo").stdout
+    assert state() == before
+
+    bootie("reject", term)
+    bootie("rewind", 0)
+    bootie("iterate", "-n", 2)
+    assert standing(term) == [("people", "rejected")]
+
+
+def test_a_rejected_pattern_supports_nothing(bootie):
+    bootie("iterate", "-n", 2)
+    pattern = column("select pattern from evidence where pattern != '[X] was hired'")[0]
+    bootie("rewind", 0)
+
+    bootie("reject", "--", pattern)
+    bootie("iterate", "-n", 2)
+
+    assert pattern not in column("select pattern from evidence")
+
+
+def test_accepting_what_was_never_promoted(bootie):
+    bootie("accept", "Philippa Stoat", "[x] told reporters")
+
+    assert standing("Philippa Stoat") == [("people", "accepted")]
+    assert "Philippa Stoat" in column("select term from mentions")
+    assert column("select pattern from patterns where status = 'accepted'") == [
+        "[X] told reporters"
+    ]
+
+
+def test_accepting_under_another_label_moves_a_term(bootie):
+    bootie("add", "--seeds", "places.txt")
+    bootie("iterate")
+    term = first_find()
+
+    bootie("accept", term, "--label", "Places")
+
+    assert standing(term) == [("people", "rejected"), ("places", "accepted")]
+    assert "--label" in bootie("accept", "Acme", status=1).stderr
+    assert 'no label "towns"' in bootie("accept", "Acme", "--label", "towns", status=1).stderr
+
+
+def test_undo_takes_a_term_back_from_a_rival(bootie):
+    bootie("add", "Idris Maalouk", "--label", "chiefs", status=1)
+    bootie("add", "Emeka Lathbury", "Henrik Aaltomaa", "--label", "staff")
+    bootie("add", "Stellan Mbeke", "--label", "people")
+    bootie("remove", "[X] was hired")
+    bootie("reject", "Stellan Mbeke")
+    bootie("iterate", "--method", "basilisk")
+    assert ("staff", "promoted") in standing("Stellan Mbeke")
+
+    bootie("undo")
+
+    assert standing("Stellan Mbeke") == [("people", "seed"), ("staff", "withdrawn")]
+
+
+def test_seeds_come_and_go(bootie):
+    before = state()
+
+    bootie("add", "Philippa Stoat")
+    assert standing("Philippa Stoat") == [("people", "seed")]
+    bootie("remove", "philippa stoat")
+
+    assert state() == before
+    assert "not a seed" in bootie("remove", "Philippa Stoat", status=1).stderr
+
+
+def test_there_is_nothing_to_undo_or_rewind_in_a_new_project(bootie):
+    assert "no decision to undo" in bootie("undo", status=1).stderr
+    assert "from 0 to 0" in bootie("rewind", 3, status=1).stderr
+
+
+def test_why_leads_every_find_back_to_a_seed(bootie):
+    bootie("iterate", "-n", 4)
+
+    for text in column("select term from terms union select pattern from patterns"):
+        (chain,) = json.loads(bootie("why", text, "--json").stdout)["chains"]
+        assert chain[-1]["status"] == "seed", text
+
+
+def test_why_reads_as_an_explanation(bootie):
+    bootie("iterate", "--method", "basilisk")
+
+    text = bootie("why", "stellan mbeke").stdout
+
+    assert text.startswith('"Stellan Mbeke" was promoted to people in iteration 1, scoring')
+    assert "[Stellan Mbeke] was hired" in text
+    assert 'The pattern "[X] was hired" is a seed for people' in text
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("Stellan Mbeki", 'Near spellings: "Stellan Mbeke"'),
+        ("Stellan Mbeke", "now scores it"),
+        ("was hired", "never a candidate"),
+        ("[X] said", "It extracts"),
+    ],
+)
+def test_why_not(bootie, text, reason):
+    result = bootie("why", text)
+
+    assert result.stdout.startswith(f'"{text}" has not been promoted.')
+    assert reason in result.stdout
