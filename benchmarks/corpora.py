@@ -51,7 +51,7 @@ class Corpora:
 
     def records(self, name: str) -> list[dict[str, Any]]:
         """Read all parts of a set, train before test."""
-        records = []
+        records: list[dict[str, Any]] = []
         for path in sorted((self.data / name).glob("*.jsonl.gz"), reverse=True):
             with gzip.open(path, "rt", encoding="utf-8") as file:
                 records += map(json.loads, file)

@@ -40,6 +40,8 @@ def find_candidates(tokens: Tokens, names: Names) -> Candidates:
     spans = Spans.joined(
         whole,
         all_names,
+        _numbered(tokens, Spans.joined(names.spans, phrases.cores)),
+        _eponyms(tokens, names, phrases.cores),
         _parts(names.spans, name_word, following(tokens.after_space) & tokens.has_capital),
         _parts(phrases.runs, opens, phrases.can_end & ~following(in_name)),
     )
@@ -50,6 +52,21 @@ def find_candidates(tokens: Tokens, names: Names) -> Candidates:
     is_whole = np.isin(spans.code, whole.code)
     inside_name = spans.total(~whole_names.cover(len(tokens))) == 0
     return Candidates(spans, is_whole, is_name, cuts_name=inside_name & ~is_whole)
+
+
+def _numbered(tokens: Tokens, spans: Spans) -> Spans:
+    """Extend spans over a number that follows them: "Apollo 11", "interleukin 2"."""
+    is_integer = tokens.form_is(str.isdecimal) & tokens.after_space & ~tokens.opens_sentence
+    ends_there = following(tokens.after_space | tokens.word_in(",.;)"))
+    spans = spans.where(following(is_integer & ends_there)[spans.end - 1])
+    return Spans(spans.start, spans.end + 1)
+
+
+def _eponyms(tokens: Tokens, names: Names, cores: Spans) -> Spans:
+    """Join a name to the noun that it owns: "Crohn's disease"."""
+    owned = cores.where((cores.length == 1) & previous(tokens.word_in(["'s"]))[cores.start])
+    _, name, noun = np.intersect1d(names.spans.end + 1, owned.start, return_indices=True)
+    return Spans(names.spans.start[name], owned.end[noun])
 
 
 def _parts(runs: Spans, can_start: np.ndarray, can_end: np.ndarray) -> Spans:

@@ -14,6 +14,8 @@ PARTICLES = (
     *("van", "von", "de", "der", "den", "da", "di", "del", "della", "dos", "du"),
     *("la", "le", "al", "el", "bin", "ibn"),
 )
+# A word that comes before "of" in this many different names is part of them.
+SEVERAL_NAMES = 3
 
 
 class Names:
@@ -44,7 +46,10 @@ class Names:
         first = np.flatnonzero(is_of & ((gap_end - gap_start == 1) | has_article) & same_sentence)
         last_word = end[first] - 1
         is_common_noun = (self.in_lower_case[last_word] > 0) & self.capital_tells[last_word]
-        return Spans(start[first], end[first + 1]), is_common_noun, first
+        joined = Spans(start[first], end[first + 1])
+        distinct = np.unique(tokens.hashes(joined), return_index=True)[1]
+        uses = np.bincount(tokens.word[last_word[distinct]], minlength=len(tokens.words))
+        return joined, is_common_noun | (uses[tokens.word[last_word]] >= SEVERAL_NAMES), first
 
     def _capital_tells(self) -> np.ndarray:
         """Mark the places where a word would be in lower case unless it were a name."""
