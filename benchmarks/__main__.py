@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from benchmarks import core, speed
+from benchmarks import methods, speed, terms
 from benchmarks.corpora import Corpora
 
-SUITES = {"core": core.rows, "speed": speed.rows}
+SUITES = {"terms": terms.rows, "methods": methods.rows, "speed": speed.rows}
 
 
 @click.command()

@@ -2,14 +2,18 @@
 
 import gzip
 import json
+import random
+import re
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from bootie import Project
+from bootie.store import vectors
 
 Row = tuple[str | float, ...]
 Seeds = Mapping[str, list[str]]
@@ -21,13 +25,16 @@ def plain(term: str) -> str:
 
 
 class Gold:
-    def __init__(self, records: list[dict[str, Any]]) -> None:
+    def __init__(self, name: str, records: list[dict[str, Any]]) -> None:
         self.counts: dict[str, Counter[str]] = defaultdict(Counter)
         self.spelling: dict[str, str] = {}
         self.spans: dict[tuple[str, int, int], str] = {}
         for record in records:
             for span in record["spans"]:
                 text = record["text"][span["start"] : span["end"]]
+                if name == "ontonotes5":
+                    # Its guidelines alone count the article and the possessive as part of a name.
+                    text = re.sub(r"^[Tt]he |'s$", "", text)
                 self.counts[plain(text)][span["label"]] += 1
                 self.spelling.setdefault(plain(text), text.lower())
                 self.spans[record["id"], span["start"], span["end"]] = span["label"]
@@ -49,17 +56,21 @@ class Corpora:
         self.data, self.folder = data, folder
         self._gold: dict[str, Gold] = {}
 
-    def records(self, name: str) -> list[dict[str, Any]]:
-        """Read all parts of a set, train before test."""
+    def records(self, name: str, part: str = "*", words: int | None = None) -> list[dict[str, Any]]:
+        """Read a set, or a random sample of its documents with about so many words."""
         records: list[dict[str, Any]] = []
-        for path in sorted((self.data / name).glob("*.jsonl.gz"), reverse=True):
+        for path in sorted((self.data / name).glob(f"{part}.jsonl.gz"), reverse=True):
             with gzip.open(path, "rt", encoding="utf-8") as file:
                 records += map(json.loads, file)
-        return records
+        if words is None:
+            return records
+        random.Random(0).shuffle(records)
+        totals = accumulate(len(record["text"].split()) for record in records)
+        return records[: 1 + sum(total <= words for total in totals)]
 
     def gold(self, name: str) -> Gold:
         if name not in self._gold:
-            self._gold[name] = Gold(self.records(name))
+            self._gold[name] = Gold(name, self.records(name))
         return self._gold[name]
 
     def seeds(self, name: str) -> Seeds:
@@ -84,6 +95,9 @@ class Corpora:
         with Project(shutil.copy(parsed, self.folder / "run.db")) as project:
             project.add(seeds=seeds)
             yield project
+            # Keep the vectors for the next run. They make it quicker, and change no result.
+            with Project(parsed) as blank, blank.db.atomic():
+                vectors.save(blank.db, dict(project.db.execute("select * from vectors")))
 
 
 def promoted(project: Project) -> list[dict[str, Any]]:

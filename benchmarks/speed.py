@@ -1,12 +1,10 @@
 """Wall time and memory of the real command, beside stock spaCy on the same text."""
 
-import random
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,10 +46,7 @@ def rows(corpora: Corpora) -> Iterator[Row]:
         *("text", "model", "stock spaCy", "init", "20 iterations", "speed against stock"),
         *("peak memory", "database over text"),
     )
-    bulk = corpora.records("bulk")
-    random.Random(0).shuffle(bulk)
-    words = accumulate(len(record["text"].split()) for record in bulk)
-    million = [record for record, total in zip(bulk, words, strict=True) if total <= 1_000_000]
+    million = corpora.records("bulk", words=1_000_000)
     texts = {"conll2003": corpora.records("conll2003"), "a million words of bulk": million}
     seeds = corpora.data / "seeds/conll2003/top10"
     for name, records in texts.items():

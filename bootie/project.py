@@ -48,6 +48,7 @@ class Project:
         seeds: Seeds = (),
         corpus: Paths = "corpora",
         model: str | None = None,
+        encoder: str | None = None,
         force: bool = False,
         workers: int | None = None,
         progress: Progress | None = None,
@@ -59,20 +60,21 @@ class Project:
         `encoding` and `skip_unreadable`. `progress` gets the characters parsed and their total.
         """
         from bootie.actions import decide, ingest, inputs, search
+        from bootie.loop.embeddings import choose_encoder
         from bootie.loop.workspace import Workspace
 
         path = Path(path)
         with connection.creating(path, replace=force) as db:
             given = inputs.Inputs(seeds, corpus, reading)
             connection.save_settings(db, {"model": ingest.choose_model(model)})
+            connection.save_settings(db, choose_encoder(encoder))
+            decide.declare(db, given.label_files, given.seeds)
             added = decide.add_seeds(db, given.seeds, undoable=False)
             ingest.add_documents(db, given.files, path.parent, given.reading, workers, progress)
             workspace = Workspace(db)
             workspace.save_mentions()
             search.check_seeds(workspace, added, needs_one=True)
-        project = cls(path)
-        project._workspace, workspace.db = workspace, project.db
-        return project
+        return cls(path)
 
     def iterate(
         self,
@@ -80,17 +82,21 @@ class Project:
         *,
         per_iteration: int = 10,
         method: str = DEFAULT_METHOD,
+        until_done: bool = False,
         on_iteration: Callable[[Iteration], None] | None = None,
     ) -> Run:
-        """Run `n` more iterations, each promoting at most `per_iteration` terms for each label."""
+        """Run `n` more iterations, each promoting at most `per_iteration` terms for each label.
+
+        With `until_done`, go on in growing batches until every label is used up.
+        """
         from bootie.loop.iterate import run_iteration
 
         if n < 1 or per_iteration < 1:
             raise BootieError("Nothing was asked for.\nMake n and per_iteration at least 1.")
         iterations: list[Iteration] = []
-        while len(iterations) < n:
+        while until_done or len(iterations) < n:
             with self._transaction(writes=True):
-                result = run_iteration(self._loaded(), method, per_iteration)
+                result = run_iteration(self._loaded(), method, per_iteration, growing=until_done)
             if isinstance(result, Stop):
                 return Run(iterations, result)
             iterations.append(result)
@@ -113,6 +119,7 @@ class Project:
 
         given, changes = inputs.Inputs(seeds, corpus, reading), Changes()
         with self._changing():
+            decide.declare(self.db, given.label_files, given.seeds)
             added = decide.add_seeds(self.db, decide.as_seeds(self.db, texts, label) + given.seeds)
             if corpus:
                 changes = ingest.add_documents(
@@ -180,10 +187,12 @@ class Project:
             return Status(
                 documents=texts.corpus_version(self.db)[0],
                 model=connection.settings(self.db)["model"],
+                encoder=connection.settings(self.db)["encoder"],
                 iterations=last.get("iteration", 0),
                 stop_reason=last.get("stop_reason"),
                 labels=reports.label_counts(self.db, self._label(label)),
                 unmatched_seeds=reports.unmatched_seeds(self.db),
+                doubted_seeds=reports.doubted_seeds(self.db, self._label(label)),
             )
 
     def terms(self, label: str | None = None) -> list[dict[str, Any]]:

@@ -38,10 +38,12 @@ class Changes(NamedTuple):
 class Status(NamedTuple):
     documents: int
     model: str
+    encoder: str
     iterations: int
     stop_reason: str | None
     labels: list[dict[str, Any]]
     unmatched_seeds: list[str]
+    doubted_seeds: list[dict[str, str]]  # Each with its term, label and cause.
 
 
 class Mention(NamedTuple):

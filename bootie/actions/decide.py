@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
 
 from sqlite_utils import Database
 
+from bootie.coupling import Coupling, read_declarations
 from bootie.entries import (
     ACCEPTED,
     GIVEN,
@@ -18,7 +21,24 @@ from bootie.entries import (
 )
 from bootie.errors import BootieError, quoted
 from bootie.seeds import identify, seeds_from
-from bootie.store import log, reports
+from bootie.store import connection, log, reports
+
+
+def declare(db: Database, label_files: Sequence[Path], seeds: Sequence[Entry]) -> None:
+    """Take in what labels.toml says, and bring what is already known into line with it."""
+    labels = {*reports.labels(db), *(seed.label for seed in seeds)}
+    old = connection.coupling(db).declarations
+    coupling = Coupling(old | read_declarations(label_files, labels))
+    if coupling.declarations == old:
+        return
+    if log.last_iteration(db):
+        raise BootieError(
+            f"{label_files[0]} changes how the labels relate, which earlier iterations did not "
+            'know.\nRun "bootie rewind 0" first.'
+        )
+    connection.save_settings(db, {"labels": coupling.declarations})
+    given = [entry for entry in log.standing(db) if entry.status in GIVEN]
+    add_seeds(db, given, undoable=False)
 
 
 def as_seeds(db: Database, texts: Sequence[str], label: str | None) -> list[Entry]:
@@ -34,7 +54,8 @@ def as_seeds(db: Database, texts: Sequence[str], label: str | None) -> list[Entr
 
 def add_seeds(db: Database, seeds: Iterable[Entry], *, undoable: bool = True) -> list[Entry]:
     """Record the seeds that are new, and return them."""
-    standing = _standing(db)
+    standing, coupling = _standing(db), connection.coupling(db)
+    seeds = _with_ancestors(coupling, seeds)
     added, displaced = [], []
     # Sorted, so that which of two spellings is kept does not depend on their order.
     for seed in sorted(seeds, key=lambda seed: (seed.text.isupper(), *seed[:5])):
@@ -44,7 +65,7 @@ def add_seeds(db: Database, seeds: Iterable[Entry], *, undoable: bool = True) ->
             continue
         if own and own.status in (SEED, REJECTED) and own in added:
             raise _contradiction(seed, own, f'both is and is not "{seed.label}"')
-        for rival in _rivals(seed, others.values()) if seed.status == SEED else ():
+        for rival in _rivals(coupling, seed, others.values()) if seed.status == SEED else ():
             if rival.status in GIVEN:
                 raise _contradiction(seed, rival, f'is both "{rival.label}" and "{seed.label}"')
             displaced.append(rival._replace(status=REJECTED))
@@ -77,25 +98,34 @@ def remove_seeds(db: Database, seeds: Iterable[Entry]) -> list[Entry]:
 def decide(db: Database, texts: Sequence[str], label: str | None, status: str) -> list[Entry]:
     """Accept or reject terms and patterns, and return what was recorded."""
     label = label and reports.known_label(db, label)
-    standing, labels = _standing(db), reports.labels(db)
+    standing, labels, coupling = _standing(db), reports.labels(db), connection.coupling(db)
     decisions = []
     for kind, key, text in map(identify, texts):
         entries = list(standing[kind, key].values())
         held = [entry for entry in entries if entry.status in HELD]
         chosen = [label] if label else [entry.label for entry in held or entries] or labels
+        if status == ACCEPTED:
+            chosen = [name for name in chosen if not coupling.within(name) & set(chosen)]
         if not chosen or (status == ACCEPTED and len(chosen) > 1):
             raise BootieError(
                 f'"{text}" needs a label.\nGive --label, as one of {quoted(labels, 20)}.'
                 if labels
                 else 'The project has no labels.\nAdd seeds first, with "bootie add".'
             )
+        if status == ACCEPTED:
+            chosen += coupling.above(chosen[0])
+        elif label:
+            chosen += [entry.label for entry in held if entry.label in coupling.within(label)]
         for name in chosen:
             decision = Entry(kind, key, entries[0].text if entries else text, name, status)
             if status == ACCEPTED:
-                decisions += [rival._replace(status=REJECTED) for rival in _rivals(decision, held)]
+                decisions += [
+                    rival._replace(status=REJECTED) for rival in _rivals(coupling, decision, held)
+                ]
                 if any(entry.label == name and entry.status == SEED for entry in held):
                     continue
             decisions.append(decision)
+    decisions = list(dict.fromkeys(decisions))
     log.save_decisions(db, decisions)
     return decisions
 
@@ -107,11 +137,11 @@ def undo(db: Database) -> list[Entry]:
             'There is no decision to undo.\nTo take back iterations, use "bootie rewind".'
         )
     # A rival may have taken the term while it was free, and must now give it back.
-    standing = _standing(db)
+    standing, coupling = _standing(db), connection.coupling(db)
     for decision in undone:
         entries = standing[decision.kind, decision.key]
         if (restored := entries.get(decision.label)) and restored.status in HELD:
-            for rival in _rivals(restored, entries.values()):
+            for rival in _rivals(coupling, restored, entries.values()):
                 if rival.status == PROMOTED:
                     cause = {"cause": f'it was restored to "{restored.label}"'}
                     entries[rival.label] = withdrawn = rival._replace(status=WITHDRAWN)
@@ -126,8 +156,18 @@ def _standing(db: Database) -> dict[tuple[str, str], dict[str, Entry]]:
     return standing
 
 
-def _rivals(entry: Entry, others: Iterable[Entry]) -> list[Entry]:
-    return [other for other in others if other.label != entry.label and other.status in HELD]
+def _rivals(coupling: Coupling, entry: Entry, others: Iterable[Entry]) -> list[Entry]:
+    return [o for o in others if o.status in HELD and coupling.excludes(o.label, entry.label)]
+
+
+def _with_ancestors(coupling: Coupling, entries: Iterable[Entry]) -> list[Entry]:
+    """What the user gives a label, they give to each label that contains it."""
+    above = cache(coupling.above)
+    return [
+        entry._replace(label=label)
+        for entry in entries
+        for label in (entry.label, *(above(entry.label) if entry.status in GIVEN else ()))
+    ]
 
 
 def _contradiction(seed: Entry, other: Entry, fault: str) -> BootieError:

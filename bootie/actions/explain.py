@@ -4,7 +4,7 @@ import json
 
 from sqlite_utils import Database
 
-from bootie.entries import GIVEN, SEED
+from bootie.entries import SEED
 from bootie.results import Mention, Reason, Step
 from bootie.store import reports
 from bootie.store.reports import Row
@@ -22,20 +22,24 @@ def _chain(db: Database, entry: Row | None) -> list[Step]:
         support = reports.support(db, entry["promotion"]) if was_promoted else []
         steps.append(_step(entry, support))
         other_kind = "pattern" if entry["kind"] == "term" else "term"
+        leads = [(other_kind, row["key"]) for row in support]
+        if was_promoted and (through := json.loads(entry["promotion_detail"]).get("through")):
+            leads = [("term", through)]
         parents = [
             parent
-            for row in support
-            if (other_kind, row["key"]) not in visited
-            for parent in reports.entries(db, other_kind, row["key"])
-            if parent["label"] == entry["label"]
+            for lead in leads
+            if lead not in visited
+            for parent in reports.entries(db, *lead)
+            if parent["label"] == entry["label"] and _age(parent) <= _age(entry)
         ]
         # The oldest supporter is the nearest to a seed.
         entry = min(parents, key=_age, default=None)
     return steps
 
 
-def _age(entry: Row) -> tuple[bool, int]:
-    return entry["status"] not in GIVEN, entry["iteration"]
+def _age(entry: Row) -> int:
+    """Order entries by when they were promoted, with those that never were first."""
+    return 0 if entry["status"] == SEED else entry["promotion"] or 0
 
 
 def _step(entry: Row, support: list[Row]) -> Step:

@@ -15,7 +15,7 @@ from bootie.corpus.parsed import Parsed
 from bootie.corpus.text import TOKEN
 from bootie.errors import BootieError, count
 from bootie.results import Changes
-from bootie.store import connection, texts
+from bootie.store import connection, texts, vectors
 
 DEFAULT_MODEL = "en_core_web_sm"
 
@@ -162,7 +162,10 @@ def _read_file(
 
 
 def _drop_parses(db: Database, numbers: Sequence[int]) -> None:
-    for parse_id in texts.parse_ids(db) if numbers else ():
+    if not numbers:
+        return
+    vectors.clear(db)  # They are kept under the phrases' own words.
+    for parse_id in texts.parse_ids(db):
         batch = Parsed.from_bytes(texts.read_parse(db, parse_id))
         rest = batch.without(numbers)
         if len(rest) < len(batch):

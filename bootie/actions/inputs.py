@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from bootie import coupling
 from bootie.corpus.documents import FORMATS, Reading
 from bootie.corpus.files import find_files
 from bootie.errors import BootieError, count, quoted
@@ -18,11 +19,14 @@ class Inputs:
     def __init__(self, seeds: Any, corpus: Any, reading: dict[str, Any]) -> None:
         self.reading = Reading(**reading)
         files = [] if isinstance(seeds, Mapping) else seed_files(_paths(seeds))
+        beside = {path.with_name(coupling.FILE_NAME) for path in files}
+        self.label_files = sorted(path for path in beside if path.exists())
+        files = [path for path in files if path.name != coupling.FILE_NAME]
         if isinstance(seeds, Mapping):
             self.seeds = seeds_from(seeds)
         else:
             self.seeds = read_seeds(files, self.reading.encoding)
-            if seeds and not self.seeds:
+            if seeds and not self.seeds and (files or not self.label_files):
                 raise BootieError(
                     f"There are no seeds in {', '.join(map(str, _paths(seeds)))}.\n"
                     'Write one term, or one pattern such as "[X] was hired", on each line.'

@@ -6,7 +6,6 @@ from bootie.actions.search import matches, near_spellings
 from bootie.entries import Kind
 from bootie.errors import count, quoted
 from bootie.loop.method import Lexicon
-from bootie.loop.methods import load_method
 from bootie.loop.workspace import Workspace
 from bootie.tasks.terms import TermTask
 
@@ -28,7 +27,7 @@ def why_not(workspace: Workspace, kind: Kind, text: str, method: str) -> list[st
         return [found, "It is never a candidate: it is no noun phrase, or only part of a term."]
     if not lexicon.labels:
         return [found, "The project has no seeds yet."]
-    scores = load_method(method).propose(task, lexicon, 1).scores
+    scores = workspace.method(method).propose(task, lexicon, 1).scores
     return [found, *_for_item(task, lexicon, scores, item, method)]
 
 

@@ -26,6 +26,11 @@ PATTERNS_SHOWN = 3
     metavar="NAME",
     help="A spaCy pipeline's name or folder, or blank:LANG.  [default: en_core_web_sm]",
 )
+@click.option(
+    "--encoder",
+    metavar="NAME",
+    help="An encoder's name or folder, or none.  [default: Xenova/all-MiniLM-L6-v2]",
+)
 @options.reading
 @options.parsing
 @click.option("--force", is_flag=True, help="Replace an existing project.")
@@ -49,7 +54,10 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     default=10,
     help="The most terms to promote for each label in each.",
 )
-@click.option("--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD)
+@click.option(
+    "--until-done", is_flag=True, help="Go on, in growing batches, until nothing is left."
+)
+@click.option("--method", type=click.Choice(METHODS), default=DEFAULT_METHOD)
 @options.with_project
 def iterate(project: Project, **arguments: Any) -> None:
     """Run more iterations: terms find patterns, and patterns find terms."""

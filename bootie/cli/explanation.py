@@ -19,6 +19,9 @@ def explanation_lines(explanation: Explanation) -> Iterator[str]:
             if number or place:
                 yield ""
             yield _headline(step)
+            if views := step.detail.get("views"):
+                parts = ", ".join(f"{view} {part:+.1f}" for view, part in views.items())
+                yield f"  Each view's part, in log-odds: {parts}."
             yield from _reasons(
                 step, leads_to=chain[place + 1].text if chain[place + 1 :] else None
             )
@@ -58,3 +61,5 @@ def _reasons(step: Step, leads_to: str | None) -> Iterator[str]:
         yield f"    {reason.text}{times}"
         if reason.example:
             yield f"        {in_context(reason.example)}  ({reason.example.document})"
+    if leads_to and "through" in step.detail:
+        yield f'  The first of these also extracts "{leads_to}".'

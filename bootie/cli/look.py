@@ -26,13 +26,18 @@ def status(project: Project, label: str | None, form: str | None) -> None:
     if form is None:
         documents = count(status.documents, "document")
         iterations = count(status.iterations, "iteration")
-        say(f"{project.path}: {documents} parsed by {status.model}, {iterations}\n")
+        say(f"{project.path}: {documents}, {iterations}")
+        say(f"Parser {status.model}, encoder {status.encoder}\n")
     columns = ["label", "seeds", "terms", "patterns", "rejected", "withdrawn"]
     print_rows(status.labels, columns, form)
     if form is None and status.stop_reason:
         say(f"\nStopped: {status.stop_reason}.")
     if form is None and status.unmatched_seeds:
         say(f"\nSeeds with no mentions: {quoted(status.unmatched_seeds, 10)}.")
+    if form is None and status.doubted_seeds:
+        say('\nSeeds unlike the rest of their label (see "bootie search" and "bootie remove"):')
+        for seed in status.doubted_seeds[:TERMS_SHOWN]:
+            say(f'  "{seed["term"]}" under {seed["label"]}: {seed["cause"]}')
 
 
 @click.command()

@@ -15,7 +15,7 @@ from bootie.corpus.passages import Passage, passages_of
 
 BATCH_CHARACTERS = 60_000
 # Each worker has a core; a maths library's own threads would only fight over them.
-_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 Batch = list[tuple[int, Passage]]
 
@@ -39,7 +39,7 @@ def parse(
         yield from (_parse_batch(model, batch) for batch in batches)
         return
     pool = loky.ProcessPoolExecutor(
-        workers, initializer=_exit_with_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+        workers, initializer=_exit_with_parent, initargs=(os.getpid(),), env=ONE_THREAD
     )
     try:
         pending: deque[Future[ParsedBatch]] = deque()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bootie.loop.counts import Counts
-from bootie.loop.method import Choice, Lexicon, Proposal, best_first, best_rival
+from bootie.loop.method import Choice, Lexicon, Proposal, best_first
 from bootie.loop.scores import avglog
 from bootie.tasks.terms import TermTask
 
@@ -24,7 +24,7 @@ class Basilisk:
     def propose(self, task: TermTask, lexicon: Lexicon, quota: int) -> Proposal:
         counts = Counts(task, lexicon)
         own = np.array([avglog(task.extracts, known) for known in counts.known])
-        margin = own - best_rival(own)
+        margin = own - lexicon.best_rival(own)
         finds_more = counts.count(counts.open) > 0
 
         scores = np.full(margin.shape, np.nan)

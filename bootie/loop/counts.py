@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bootie.loop.method import Choice, Lexicon, Standing, best_first, best_rival
+from bootie.loop.method import Choice, Lexicon, Standing, best_first
 from bootie.loop.scores import rlogf
 from bootie.tasks.terms import TermTask
 
@@ -23,8 +23,10 @@ class Counts:
         self.members = lexicon.members | by_given_pattern & self.open
         self.known = self.count(self.members)
         self.extracted = self.count(task.is_sound[None] | lexicon.members.any(axis=0))[0]
-        self.usable = (lexicon.patterns != Standing.REJECTED) & ~self.is_given.any(axis=0)
-        self.usable &= (self.known > best_rival(self.known)) & (self.count(lexicon.members) > 0)
+        self.usable = (lexicon.patterns != Standing.REJECTED) & ~lexicon.best_rival(self.is_given)
+        self.usable &= (self.known > lexicon.best_rival(self.known)) & (
+            self.count(lexicon.members) > 0
+        )
         self.usable &= task.patterns.has_word
         self.usable |= self.is_given
 

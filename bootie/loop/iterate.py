@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bootie.corpus.text import term_key
-from bootie.entries import PROMOTED, WITHDRAWN, Entry, Kind
+from bootie.entries import PROMOTED, WITHDRAWN
 from bootie.errors import BootieError
-from bootie.loop.evidence import Evidence
-from bootie.loop.method import Choice, Lexicon, Proposal, best_first, holds, known
-from bootie.loop.methods import load_method
+from bootie.loop.findings import Findings
+from bootie.loop.method import Choice, Lexicon, Proposal, Standing, best_first, holds, known
 from bootie.loop.workspace import Workspace
 from bootie.results import Iteration, Scored, Stop
 from bootie.store import connection, log
@@ -17,49 +15,84 @@ from bootie.store.log import Finding
 from bootie.tasks.terms import TermTask
 
 NEAREST_MISSES = 3
+GROWTH = 0.25
 
 
-def run_iteration(workspace: Workspace, method_name: str, quota: int) -> Iteration | Stop:
+def run_iteration(
+    workspace: Workspace, method_name: str, quota: int, *, growing: bool
+) -> Iteration | Stop:
     """Run the next iteration inside the caller's transaction.
 
     One that would promote no term is not recorded, so asking again changes nothing.
     """
-    method = load_method(method_name)
+    method = workspace.method(method_name)
     task, lexicon = workspace.task, workspace.lexicon()
     if not lexicon.labels:
         raise BootieError(
             'The project has no seeds.\nAdd some, as in "bootie add --seeds people.txt".'
         )
+    if not lexicon.open.any():
+        return _stop(workspace, Stop("the corpus has no other candidate", []))
+    quota = growing_quota(lexicon, quota) if growing else quota
     proposal = method.propose(task, lexicon, quota)
-    items, has_mention = _with_mentions(task, lexicon, proposal.items)
+    workspace.embeddings.save()
+    items, has_mention = _with_mentions(task, lexicon, _inherited(lexicon, proposal.items))
     if not items:
-        stop = _stop(task, lexicon, proposal)
-        log.save_stop_reason(workspace.db, stop.reason)
-        return stop
+        return _stop(workspace, _nothing_promoted(task, lexicon, proposal))
 
-    evidence = Evidence(workspace, lexicon)
-    terms = [
-        _promotion("term", task.text(choice.index_), choice, lexicon, evidence.for_term(choice))
-        for choice in items
+    new_patterns = [c for c in proposal.patterns if not holds(lexicon.patterns[c.label, c.index_])]
+    findings = Findings(workspace, lexicon, new_patterns)
+    terms = [findings.term(choice) for choice in items]
+    patterns = [findings.pattern(choice) for choice in new_patterns]
+    dropped = [c for c in _unprotected(lexicon, proposal, items) if has_mention[c.index_]]
+    withdrawn = [
+        *(findings.withdrawal("term", choice) for choice in dropped),
+        *(findings.withdrawal("pattern", choice) for choice in proposal.withdrawn_patterns),
+        *_vanished(workspace, has_mention),
     ]
-    patterns = [
-        _promotion(
-            "pattern",
-            task.patterns.text(choice.index_),
-            choice,
-            lexicon,
-            evidence.for_pattern(choice),
-        )
-        for choice in proposal.patterns
-        if not holds(lexicon.patterns[choice.label, choice.index_])
-    ]
-    withdrawn = list(_vanished(workspace, has_mention))
+    doubted = [findings.withdrawal("term", choice) for choice in proposal.doubted_seeds]
+
     settings = connection.settings(workspace.db) | method.settings | {"per_iteration": quota}
     log.save_iteration(
-        workspace.db, lexicon.iteration, method_name, settings, patterns + terms + withdrawn
+        workspace.db,
+        lexicon.iteration,
+        method_name,
+        settings,
+        patterns + terms + withdrawn,
+        doubted,
     )
     workspace.save_mentions()
     return Iteration(lexicon.iteration, _scored(terms), _scored(patterns), _scored(withdrawn))
+
+
+def growing_quota(lexicon: Lexicon, least: int) -> int:
+    """Let the batch grow with the lexicon, so that thousands of terms take tens of iterations."""
+    return max(least, int(GROWTH * (lexicon.items == Standing.PROMOTED).sum(axis=1).max()))
+
+
+def _inherited(lexicon: Lexicon, choices: list[Choice]) -> list[Choice]:
+    """Give each label what the labels within it took, and settle any clash for the best score."""
+    kept: dict[int, dict[int, Choice]] = {}
+    for choice in sorted(choices, key=lambda choice: -round(float(choice.score), 4)):
+        taken = kept.setdefault(choice.index_, {})
+        if not lexicon.rivals[choice.label, list(taken)].any():
+            for label in (choice.label, *np.flatnonzero(lexicon.contains[:, choice.label])):
+                if not lexicon.members[label, choice.index_]:
+                    taken.setdefault(label, choice._replace(label=label))
+    return [choice for taken in kept.values() for choice in taken.values()]
+
+
+def _unprotected(lexicon: Lexicon, proposal: Proposal, promoted: list[Choice]) -> list[Choice]:
+    """Keep a term under a label for as long as a label within that one holds it."""
+    staying = lexicon.members.copy()
+    for choices, stays in ((proposal.withdrawn_items, False), (promoted, True)):
+        for choice in choices:
+            staying[choice.label, choice.index_] = stays
+    return [
+        choice
+        for choice in proposal.withdrawn_items
+        if not staying[lexicon.contains[choice.label], choice.index_].any()
+    ]
 
 
 def _with_mentions(
@@ -81,23 +114,20 @@ def _vanished(workspace: Workspace, has_mention: np.ndarray) -> Iterator[Finding
                 yield Finding(entry._replace(status=WITHDRAWN), 0.0, {"cause": f"it {cause}"})
 
 
-def _promotion(
-    kind: Kind, text: str, choice: Choice, lexicon: Lexicon, support: list[log.Support]
-) -> Finding:
-    key = term_key(text) if kind == "term" else text
-    entry = Entry(kind, key, text, lexicon.labels[choice.label], PROMOTED)
-    return Finding(entry, round(float(choice.score), 4), choice.detail, support)
-
-
-def _stop(task: TermTask, lexicon: Lexicon, proposal: Proposal) -> Stop:
+def _nothing_promoted(task: TermTask, lexicon: Lexicon, proposal: Proposal) -> Stop:
     misses = [
         Scored(task.text(item), label, round(float(scores[item]), 4))
         for label, scores in zip(lexicon.labels, proposal.scores, strict=True)
         for item in best_first(scores, ~np.isnan(scores), NEAREST_MISSES)
     ]
     if misses:
-        return Stop("no remaining term scores well enough", misses)
+        return Stop("every label is used up, as no other term has enough evidence", misses)
     return Stop("the patterns around the known terms extract nothing new", [])
+
+
+def _stop(workspace: Workspace, stop: Stop) -> Stop:
+    log.save_stop_reason(workspace.db, stop.reason)
+    return stop
 
 
 def _scored(findings: list[Finding]) -> list[Scored]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bootie.loop.counts import Counts
-from bootie.loop.method import Choice, Lexicon, Proposal, best_first, best_rival
+from bootie.loop.method import Choice, Lexicon, Proposal, best_first
 from bootie.tasks.terms import TermTask
 
 
@@ -28,7 +28,7 @@ class MetaBootstrapping:
             for choice in choices:
                 weights[choice.label, choice.index_] = 1 + 0.01 * choice.score
         scores = (task.extracts @ weights.T).T * counts.open
-        wins = scores > best_rival(scores)
+        wins = scores > lexicon.best_rival(scores)
 
         items = []
         for label, choices in enumerate(chosen):

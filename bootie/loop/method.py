@@ -1,12 +1,17 @@
 """What a method is given in each iteration, and what it gives back."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from bootie.coupling import Coupling
 from bootie.tasks.terms import TermTask
+
+Embed = Callable[[Sequence[str]], np.ndarray]
 
 
 class Standing(IntEnum):
@@ -22,19 +27,37 @@ class Lexicon:
     """Where each item and pattern stands, with a row for each label."""
 
     labels: list[str]
+    coupling: Coupling
     iteration: int  # The one about to run, counting from 1.
     items: np.ndarray
     patterns: np.ndarray
     available: np.ndarray  # Items with a mention that is not inside a longer known term.
 
-    @property
+    @cached_property
     def members(self) -> np.ndarray:
         return holds(self.items)
 
-    @property
+    @cached_property
+    def rivals(self) -> np.ndarray:
+        """Labels by labels: whether the two exclude each other."""
+        return self._pairs(self.coupling.excludes)
+
+    @cached_property
+    def contains(self) -> np.ndarray:
+        return self._pairs(lambda outer, inner: inner in self.coupling.within(outer))
+
+    @cached_property
     def open(self) -> np.ndarray:
-        """Which items each label could still take. Labels exclude each other."""
-        return (self.items == Standing.NONE) & ~known(self.items) & self.available
+        """Which items each label could still take."""
+        barred = self.best_rival(self.members) | self.contains.T @ (self.items == Standing.REJECTED)
+        return (self.items == Standing.NONE) & ~barred & self.available
+
+    def best_rival(self, scores: np.ndarray) -> np.ndarray:
+        """For each label's row, return the highest score among its rivals, and at least 0."""
+        return np.array([scores[rivals].max(axis=0, initial=0) for rivals in self.rivals])
+
+    def _pairs(self, test: Callable[[str, str], bool]) -> np.ndarray:
+        return np.array([[test(first, second) for second in self.labels] for first in self.labels])
 
 
 def holds(standing: np.ndarray) -> np.ndarray:
@@ -47,7 +70,7 @@ def known(standing: np.ndarray) -> np.ndarray:
 
 
 class Choice(NamedTuple):
-    """An item or pattern for a label. `support` lists the patterns or items that speak for it."""
+    """An item or pattern for a label. `support` lists the patterns that speak for an item."""
 
     index_: int
     label: int
@@ -61,10 +84,14 @@ class Proposal:
     scores: np.ndarray  # Labels by items; NaN for those that were not considered.
     items: list[Choice]
     patterns: list[Choice] = field(default_factory=list)
+    # Each of these has a "cause" in its detail.
+    withdrawn_items: list[Choice] = field(default_factory=list)
+    withdrawn_patterns: list[Choice] = field(default_factory=list)
+    doubted_seeds: list[Choice] = field(default_factory=list)
 
 
 class Method(Protocol):
-    """A method keeps nothing from one iteration to the next, so that any run can be resumed."""
+    """A proposal depends on nothing but its arguments, so that any run can be resumed."""
 
     @property
     def settings(self) -> dict[str, Any]: ...
@@ -78,15 +105,8 @@ def best_first(scores: np.ndarray, chosen: np.ndarray, most: int) -> np.ndarray:
     """Return the indices of the best of the chosen. Equal scores keep their order."""
     indices = np.flatnonzero(chosen)
     # Rounded, so that the order in which a sum was taken cannot decide a tie.
-    return indices[np.argsort(-scores[indices].round(5), kind="stable")[:most]]
-
-
-def best_rival(scores: np.ndarray) -> np.ndarray:
-    """For each label's row, return the highest score in the other rows, or 0 if there are none.
-
-    >>> best_rival(np.array([[3, 1], [2, 5]])).tolist()
-    [[2, 5], [3, 1]]
-    """
-    return np.array(
-        [np.delete(scores, label, axis=0).max(axis=0, initial=0) for label in range(len(scores))]
-    )
+    rounded = scores[indices].round(4)
+    if 0 < most < len(indices):
+        in_reach = rounded >= np.partition(rounded, -most)[-most]
+        indices, rounded = indices[in_reach], rounded[in_reach]
+    return indices[np.argsort(-rounded, kind="stable")[:most]]

@@ -9,7 +9,9 @@ from sqlite_utils import Database
 from bootie.corpus.parsed import Parsed
 from bootie.corpus.tokens import Spans, Tokens
 from bootie.entries import ACCEPTED, GIVEN, HELD, PROMOTED, REJECTED, SEED, WITHDRAWN, Entry
-from bootie.loop.method import Lexicon, Standing, known
+from bootie.loop.embeddings import NO_ENCODER, Embeddings
+from bootie.loop.method import Lexicon, Method, Standing, known
+from bootie.loop.methods import load_method
 from bootie.patterns.notation import parse_pattern
 from bootie.store import connection, log, texts
 from bootie.tasks.terms import TermTask
@@ -32,6 +34,8 @@ class Workspace:
 
     def __init__(self, db: Database) -> None:
         self.db = db
+        self.embeddings = Embeddings(db)
+        self._methods: dict[str, Method] = {}
         self._corpus_version: tuple[int, int] | None = None
         self._given: list[Entry] | None = None
         self._data_version: int | None = None
@@ -45,6 +49,7 @@ class Workspace:
             batches = [Parsed.from_bytes(texts.read_parse(db, id_)) for id_ in texts.parse_ids(db)]
             self.tokens = Tokens(Parsed.joined(batches))
             self._corpus_version, self._given = version, None
+            self.embeddings, self._methods = Embeddings(db), {}
         self.entries = log.standing(db)
         if (given := sorted(e for e in self.entries if e.status in GIVEN)) != self._given:
             task = self.task = TermTask(
@@ -57,6 +62,12 @@ class Workspace:
             self._given, self._written = given, None
         if (data_version := connection.data_version(db)) != self._data_version:
             self._data_version, self._written = data_version, None
+
+    def method(self, name: str) -> Method:
+        if name not in self._methods:
+            has_encoder = connection.settings(self.db)["encoder"] != NO_ENCODER
+            self._methods[name] = load_method(name, self.embeddings if has_encoder else None)
+        return self._methods[name]
 
     def index_of(self, entry: Entry) -> int | None:
         """Return the item or pattern that an entry names, if the corpus has it."""
@@ -74,7 +85,10 @@ class Workspace:
                 standing[entry.kind][labels.index(entry.label), index] = STANDINGS[entry.status]
         available = task.count(task.mentions(known(standing["term"]))) > 0
         iteration = log.last_iteration(self.db) + 1
-        return Lexicon(labels, iteration, standing["term"], standing["pattern"], available)
+        coupling = connection.coupling(self.db)
+        return Lexicon(
+            labels, coupling, iteration, standing["term"], standing["pattern"], available
+        )
 
     def held_terms(self) -> dict[int, Entry]:
         """Return the terms that some label holds, by item."""

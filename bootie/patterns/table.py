@@ -48,15 +48,17 @@ class PatternTable:
         self._spans = np.concatenate(spans)
         self._bounds = np.concatenate([[0], *sizes]).cumsum().astype(np.int32)
         #: Items by patterns: how often the pattern extracts the item.
-        self.counts = sparse.csc_array(
-            (
-                np.ones(len(self._spans), np.float32),
-                item.astype(np.int32)[self._spans],
-                self._bounds.copy(),
-            ),
-            (item.max(initial=-1) + 1, self.size),
-        ).tocsr()
-        self.counts.sum_duplicates()
+        self.counts = self.grouped(item, item.max(initial=-1) + 1)
+        self.mention_counts = np.diff(self._bounds)
+        self.item_counts = np.bincount(self.counts.indices, minlength=self.size)
+
+    def grouped(self, group: np.ndarray, groups: int) -> sparse.csr_array:
+        """Count each pattern's extractions in each group, given the group of every span."""
+        ones = np.ones(len(self._spans), np.float32)
+        rows = group.astype(np.int32)[self._spans]
+        counts = sparse.csc_array((ones, rows, self._bounds), (groups, self.size)).tocsr()
+        counts.sum_duplicates()
+        return counts
 
     @cached_property
     def has_word(self) -> np.ndarray:

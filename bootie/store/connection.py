@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from bootie.coupling import Coupling
 from bootie.errors import BootieError
 from bootie.store.schema import migrations
 
@@ -116,6 +117,10 @@ def erase_log(db: Database) -> None:
 
 def settings(db: Database) -> dict[str, Any]:
     return {name: json.loads(value) for name, value in db.execute("select * from settings")}
+
+
+def coupling(db: Database) -> Coupling:
+    return Coupling(settings(db).get("labels", {}))
 
 
 def save_settings(db: Database, values: dict[str, Any]) -> None:

@@ -62,11 +62,21 @@ def undo_decisions(db: Database) -> list[Entry]:
 
 
 def save_iteration(
-    db: Database, iteration: int, method: str, settings: dict[str, Any], findings: list[Finding]
+    db: Database,
+    iteration: int,
+    method: str,
+    settings: dict[str, Any],
+    findings: list[Finding],
+    doubted_seeds: list[Finding],
 ) -> None:
+    doubts = [
+        {"key": seed.entry.key, "label": seed.entry.label, "cause": seed.detail["cause"]}
+        for seed in doubted_seeds
+    ]
     iteration_id = db.execute(
-        "insert into iteration_log (iteration, method, settings) values (?, ?, ?) returning id",
-        [iteration, method, json.dumps(settings, sort_keys=True)],
+        "insert into iteration_log (iteration, method, settings, doubted_seeds)"
+        " values (?, ?, ?, ?) returning id",
+        [iteration, method, json.dumps(settings, sort_keys=True), json.dumps(doubts)],
     ).fetchone()[0]
     examples: list[tuple[int, Place]] = []
     for finding in findings:

@@ -52,6 +52,19 @@ def unmatched_seeds(db: Database) -> list[str]:
     return [row[0] for row in db.execute(sql)]
 
 
+def doubted_seeds(db: Database, label: str | None) -> list[Row]:
+    """Return the seeds that the latest iteration found to be unlike the rest of their label."""
+    sql = """
+        select text as term, label, json_extract(value, '$.cause') as cause
+        from json_each((
+            select doubted_seeds from iteration_log where not rewound order by id desc limit 1
+        )) join standing on standing.key = json_extract(value, '$.key')
+            and label = json_extract(value, '$.label')
+        where kind = 'term' and status = 'seed' and (:l is null or label = :l)
+    """
+    return list(db.query(sql, {"l": label}))
+
+
 def last_iteration(db: Database) -> Row | None:
     return next(db.query("select * from iterations order by iteration desc limit 1"), None)
 
@@ -62,15 +75,16 @@ def entries(db: Database, kind: str, key: str) -> list[Row]:
         select
             standing.*, findings.detail, method,
             (select count(*) from mention_spans where key = :key) as mentions,
-            (
-                select max(promotion.id) from findings as promotion
-                join iteration_log as log on log.id = promotion.iteration_id
-                where promotion.kind = :kind and promotion.key = :key and not log.rewound
-                and promotion.label = standing.label and promotion.status = 'promoted'
-            ) as promotion
+            promotion.id as promotion, promotion.detail as promotion_detail
         from standing
         left join findings on findings.id = standing.finding
         left join iteration_log on iteration_log.id = findings.iteration_id
+        left join findings as promotion on promotion.id = (
+            select max(found.id) from findings as found
+            join iteration_log as log on log.id = found.iteration_id
+            where found.kind = :kind and found.key = :key and found.label = standing.label
+            and found.status = 'promoted' and not log.rewound
+        )
         where standing.kind = :kind and standing.key = :key
         order by standing.status in ('rejected', 'withdrawn'), standing.label
     """

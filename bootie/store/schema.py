@@ -17,6 +17,8 @@ create table documents (
 
 create table parses (id integer primary key, arrays blob not null);
 
+create table vectors (text text primary key, vector blob not null);
+
 create table decisions (
     id integer primary key,
     batch integer not null,
@@ -35,6 +37,7 @@ create table iteration_log (
     iteration integer not null,
     method text not null,
     settings text not null,
+    doubted_seeds text not null,
     stop_reason text,
     rewound integer not null default 0
 );

@@ -32,8 +32,8 @@ class TermTask:
         candidates = find_candidates(tokens, self.names)
         self.occurrences = find_occurrences(tokens, self.names, candidates, given_terms)
         self.spans = self.occurrences.spans
-        self._hashes, self.item = np.unique(self.occurrences.hashes, return_inverse=True)
-        self.size = len(self._hashes)
+        self.hashes, self.item = np.unique(self.occurrences.hashes, return_inverse=True)
+        self.size = len(self.hashes)
         self.contexts = Contexts(tokens, self.spans, self.occurrences.is_whole)
 
         # The user's pattern vouches for the boundaries of what it extracts.
@@ -52,9 +52,15 @@ class TermTask:
         return np.bincount(self.item[chosen], minlength=self.size)
 
     def find(self, term: str) -> int | None:
-        wanted = np.uint64(phrase_hash(words_of(term)))
-        item = int(np.searchsorted(self._hashes, wanted))
-        return item if item < self.size and self._hashes[item] == wanted else None
+        (item,) = self.items_for(np.array([phrase_hash(words_of(term))], np.uint64))
+        return None if item < 0 else int(item)
+
+    def items_for(self, hashes: np.ndarray) -> np.ndarray:
+        """Return the item that has each hash, or -1."""
+        if not self.size:
+            return np.full(len(hashes), -1)
+        place = np.searchsorted(self.hashes, hashes).clip(max=self.size - 1)
+        return np.where(self.hashes[place] == hashes, place, -1)
 
     def text(self, item: int) -> str:
         """Return the item's commonest spelling."""

@@ -1,0 +1,74 @@
+"""Turning terms into vectors with a small pretrained model."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from tokenizers import Tokenizer
+
+from bootie.errors import BootieError
+
+MODEL_FILE, TOKENIZER_FILE = "onnx/model_quantized.onnx", "tokenizer.json"
+MOST_PIECES = 64
+
+logger = logging.getLogger(__name__)
+
+
+class Encoder:
+    def __init__(self, name: str) -> None:
+        """Load a model from a folder or from the Hugging Face hub."""
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        try:
+            model = _fetch(name, MODEL_FILE).read_bytes()
+            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+            self._tokenizer = Tokenizer.from_file(str(_fetch(name, TOKENIZER_FILE)))
+        # Both libraries raise plain `Exception` for a file that they cannot read.
+        except Exception as error:
+            raise BootieError(
+                f'The encoder "{name}" cannot be loaded: {str(error).splitlines()[0]}\n'
+                f"It must be a model at huggingface.co, or a folder, with {MODEL_FILE} and "
+                f'{TOKENIZER_FILE}. To do without, use "bootie init --encoder none".'
+            ) from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MOST_PIECES)
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        self.version = hashlib.sha256(model).hexdigest()[:12]
+
+    def encode(self, texts: Sequence[str]) -> list[bytes]:
+        """Return a vector of signed bytes for each text."""
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            return list(threads.map(self._encode_one, texts))
+
+    def _encode_one(self, text: str) -> bytes:
+        # One at a time: in a batch, a quantised model's output depends on the other texts.
+        pieces = np.array([self._tokenizer.encode(text).ids], np.int64)
+        inputs = {
+            "input_ids": pieces,
+            "attention_mask": np.ones_like(pieces),
+            "token_type_ids": np.zeros_like(pieces),
+        }
+        states = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
+        vector = states[0].sum(axis=0)
+        return np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes()
+
+
+@lru_cache(maxsize=2)
+def load_encoder(name: str) -> Encoder:
+    return Encoder(name)
+
+
+def _fetch(name: str, file: str) -> Path:
+    if Path(name).is_dir():
+        return Path(name, file)
+    if isinstance(cached := try_to_load_from_cache(name, file), str):
+        return Path(cached)
+    logger.warning(f"Downloading {file} of {name} from huggingface.co, once only.")
+    return Path(hf_hub_download(name, file))

@@ -1,0 +1,77 @@
+"""How labels constrain each other, as in NELL: they exclude each other unless declared not to."""
+
+import tomllib
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from bootie.errors import BootieError, quoted
+
+FILE_NAME = "labels.toml"
+Declarations = dict[str, dict[str, list[str]]]
+
+_EXAMPLE = 'Write a table for each label, as in [places] and then contains = ["cities"].'
+
+
+class Coupling:
+    def __init__(self, declarations: Declarations) -> None:
+        self.declarations = declarations
+
+    def within(self, label: str) -> set[str]:
+        """Return the labels that a label contains, at any depth."""
+        found: set[str] = set()
+        waiting = [label]
+        while waiting:
+            children = set(self.declarations.get(waiting.pop(), {}).get("contains", ()))
+            waiting += children - found
+            found |= children
+        return found
+
+    def above(self, label: str) -> list[str]:
+        return sorted(other for other in self.declarations if label in self.within(other))
+
+    def excludes(self, first: str, second: str) -> bool:
+        """Say whether no term may have both labels."""
+        lineages = [{label, *self.within(label), *self.above(label)} for label in (first, second)]
+        overlaps = (
+            other in self.declarations.get(label, {}).get("overlaps", ())
+            for one, two in (lineages, lineages[::-1])
+            for label in one
+            for other in two
+        )
+        return second not in lineages[0] and not any(overlaps)
+
+
+def read_declarations(paths: Iterable[Path], labels: Collection[str]) -> Declarations:
+    declarations: Declarations = {}
+    for path in paths:
+        try:
+            tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        except (tomllib.TOMLDecodeError, UnicodeError) as error:
+            raise BootieError(f"{path} is not valid TOML: {error}.\n{_EXAMPLE}") from error
+        found = {label: _declaration(path, label, table) for label, table in tables.items()}
+        # A label may have seeds that were left out this time, or only the labels within it.
+        known = {*labels, *(sibling.stem for sibling in path.parent.iterdir())}
+        known |= {label for label, table in found.items() if table.get("contains")}
+        named = {*found, *(name for table in found.values() for v in table.values() for name in v)}
+        if unknown := sorted(named - known):
+            raise BootieError(
+                f"{path}: there are no seeds for {quoted(unknown)}.\n"
+                "Spell each label as its seed file is named."
+            )
+        declarations |= found
+        if circular := [label for label in found if label in Coupling(declarations).within(label)]:
+            raise BootieError(
+                f'{path}: "{circular[0]}" contains itself.\nRemove one "contains" from the circle.'
+            )
+    return declarations
+
+
+def _declaration(path: Path, label: str, table: object) -> dict[str, list[str]]:
+    if isinstance(table, dict) and set(table) <= {"contains", "overlaps"}:
+        lists = {key: value if isinstance(value, list) else [value] for key, value in table.items()}
+        if all(isinstance(name, str) for names in lists.values() for name in names):
+            return lists
+    raise BootieError(
+        f'{path}: "{label}" may only have "contains" and "overlaps", each a list of labels.\n'
+        f"{_EXAMPLE}"
+    )

@@ -1,0 +1,1 @@
+"""Learning on matrices: no text and no SQLite."""

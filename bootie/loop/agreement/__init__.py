@@ -1,0 +1,1 @@
+"""The default method, in which patterns, spelling, meaning and boundaries must agree."""

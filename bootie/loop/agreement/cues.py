@@ -1,0 +1,86 @@
+"""The cues from patterns, spelling and boundaries. Each has a row for each label, or one for all.
+
+No item is ever evidence for itself, so a member's cues can be trusted as much as a newcomer's.
+"""
+
+import numpy as np
+
+from bootie.learn.lift import Lift, lift
+from bootie.loop.agreement.views import Anchors, Views
+from bootie.loop.method import Lexicon, Standing, holds
+
+Cues = dict[str, np.ndarray]
+
+# Two more patterns or letter runs that say nothing, so that one lucky match cannot decide.
+DAMPING = 2
+
+
+def pattern_cues(
+    views: Views, anchors: Anchors, lexicon: Lexicon, members: np.ndarray
+) -> tuple[Cues, Lift]:
+    usable = lexicon.patterns != Standing.REJECTED
+    total = views.pattern_total + DAMPING
+    lifts = lift(views.patterns, members, anchors.pattern_shares, usable)
+    by_seeds = lift(views.patterns, anchors.weights, anchors.pattern_shares, usable).by_item
+    fit = lifts.by_item / total
+
+    rival = lexicon.best_rival(fit)
+    rejected = (lexicon.items == Standing.REJECTED).astype(np.float32)
+    if rejected.any():
+        like_rejected = lift(views.patterns, rejected, anchors.pattern_shares).by_item / total
+        rival = np.maximum(rival, like_rejected * (like_rejected > fit))
+
+    listed = views.forms.listed_with
+    neighbours = (listed @ lexicon.members.T).T
+    extracts = views.task.extracts
+    cues = {
+        "fits the label": np.tanh(fit / 2) * 2,
+        "weight of evidence": np.minimum(lifts.by_item / np.sqrt(total), 12),
+        "fits the seeds": by_seeds / total,
+        "fits a rival": rival,
+        "documents that agree": _agreement(views, lexicon, lifts),
+        "promoted patterns": np.log1p(extracts @ holds(lexicon.patterns).T).T,
+        "a seed pattern": (extracts @ (lexicon.patterns == Standing.GIVEN).T).T > 0,
+        "listed with members": (neighbours - lexicon.best_rival(neighbours))
+        / (listed.sum(axis=1) + 1),
+    }
+    return cues, lifts
+
+
+def spelling_cues(views: Views, anchors: Anchors, lexicon: Lexicon, members: np.ndarray) -> Cues:
+    total = views.letter_total + DAMPING
+    letters = lift(views.letters, members, anchors.letter_shares).by_item / total
+    shape = lift(views.shapes, members, anchors.shape_shares).by_item
+    forms = views.forms
+    return {
+        "letters": letters,
+        "letters, levelled": np.tanh(letters),
+        "letters of a rival": lexicon.best_rival(letters),
+        "shape": shape / 10,
+        "name or noun, as the seeds": np.log(anchors.kind),
+        "abbreviates a member": lexicon.members[:, forms.meant] & forms.is_abbreviation,
+    }
+
+
+def boundary_cues(views: Views, lexicon: Lexicon) -> Cues:
+    """Add, to the cues that hold for any label, those that depend on what this one holds."""
+    forms = views.forms
+    item, first, second = forms.splits
+    held = np.pad(lexicon.members, ((0, 0), (0, 1)))  # The padding answers for "no item", -1.
+    anywhere = held.max(axis=0)
+    return views.boundaries | {
+        "a member with a modifier": np.array([forms.most(item, row[second]) for row in held])
+        * ~forms.task.is_name,
+        "two known terms": forms.most(item, anywhere[first] & anywhere[second]),
+    }
+
+
+def _agreement(views: Views, lexicon: Lexicon, lifts: Lift) -> np.ndarray:
+    """Let each document vote once on an item's label: one sense per discourse."""
+    item, patterns = views.discourses
+    evidence = (patterns @ lifts.by_feature.T).T
+    wins = evidence > lexicon.best_rival(evidence)
+    votes = np.array([np.bincount(item, row, views.task.size) for row in wins])
+    documents = np.bincount(item, minlength=views.task.size)
+    # One document is no test of agreement, and a member's would only agree with itself.
+    return (2 * votes - documents) / (documents + DAMPING) * (documents > 1)

@@ -1,0 +1,126 @@
+"""The meaning view, and the rival classes that it finds unasked.
+
+The encoder puts cricketers beside cricket. So its vectors are also mapped, by a regression on
+this corpus, to the contexts that they predict; in that space of roles, people stand with people.
+"""
+
+import warnings
+
+import numpy as np
+from scipy import sparse
+from scipy.cluster.vq import kmeans2
+from sklearn.utils.extmath import randomized_svd
+
+from bootie.learn.similarity import to_centroids, to_nearest, unit
+from bootie.loop.agreement.cues import Cues
+from bootie.loop.agreement.views import Anchors, Views
+from bootie.loop.method import Embed, Lexicon, Standing, best_first
+
+SAMPLE = 1500
+MOST_ROWS = 30_000
+DIMENSIONS = 48
+CLUSTERS = 16
+# A cluster is no rival if it has this share of a label's seeds, or is this like their mean.
+SEED_SHARE, SEED_LIKENESS = 0.15, 0.3
+NEIGHBOURS = 5
+
+
+class Meaning:
+    def __init__(self, views: Views, anchors: Anchors, embed: Embed) -> None:
+        self.views, self.anchors, self._embed = views, anchors, embed
+        self._vectors: dict[int, np.ndarray] = {}
+        sample = self._sample()
+        raw = self._raw(sample)
+        # In a small corpus the sample's mean may be the label's own, so less is taken away.
+        self._centre = raw.sum(axis=0) / (len(sample) + 50)
+        vectors = unit(raw - self._centre)
+
+        self._axes, self._rarity = _context_axes(views)
+        contexts = self._contexts(sample)
+        self._context_centre = contexts.mean(axis=0)
+        weighted = vectors * np.minimum(views.forms.frequency[sample], 4)[:, None] / 2
+        size = vectors.shape[1]
+        self._to_roles = np.linalg.solve(
+            weighted.T @ vectors + max(len(sample) / size, 1) * np.eye(size),
+            weighted.T @ (contexts - self._context_centre),
+        ).astype(np.float32)
+        self._find_rivals(sample, vectors)
+
+    def cues(self, lexicon: Lexicon, members: np.ndarray, items: np.ndarray) -> Cues:
+        """Return the cues for some items, which must include all members and rejected items."""
+        vectors = unit(self._raw(items) - self._centre)
+        roles = unit(vectors @ self._to_roles)
+        members, seeds = members[:, items], self.anchors.weights[:, items]
+        label, seed = to_centroids(vectors, members), to_centroids(vectors, seeds)
+        role, seed_role = to_centroids(roles, members), to_centroids(roles, seeds)
+        nearest = to_nearest(vectors, members, NEIGHBOURS)
+
+        rival = lexicon.best_rival(label)
+        rejected = to_nearest(vectors, lexicon.items[:, items] == Standing.REJECTED, 1)
+        rival = np.maximum(rival, rejected * (rejected > to_nearest(vectors, members, 1)))
+        clusters = self._joint(items, vectors) @ self._clusters.T
+        return {
+            "like the label": np.minimum(label, 0.4),
+            "like its nearest members": nearest,
+            "like the seeds": seed,
+            "in the label's role": role,
+            "in the seeds' role": seed_role,
+            "like a rival": rival,
+            "like a rival's seeds": lexicon.best_rival(seed),
+            "in a rival's role": lexicon.best_rival(role),
+            "like a found rival": (vectors @ self._rival_means.T).max(axis=1, initial=0),
+            "among found rivals": clusters[:, self._is_rival].max(axis=1, initial=0)
+            - clusters[:, ~self._is_rival].max(axis=1, initial=0),
+        }
+
+    def _sample(self) -> np.ndarray:
+        """Draw items of the kinds that the labels take. Their hashes are the random numbers."""
+        forms = self.views.forms
+        chance = self.anchors.kind.max(axis=0) * np.where(forms.frequency > 1, 2, 1)
+        draw = (forms.task.hashes % np.uint64(1_000_003)) / chance
+        size = min(SAMPLE, max(forms.is_candidate.sum() // 2, 200))
+        return best_first(-draw, forms.is_candidate | self.anchors.weights.any(axis=0), size)
+
+    def _find_rivals(self, sample: np.ndarray, vectors: np.ndarray) -> None:
+        """Cluster the sample. The clusters that are far from every label's seeds are rivals."""
+        points = self._joint(sample, vectors)
+        with warnings.catch_warnings(action="ignore"):  # An empty cluster does no harm.
+            centres, cluster = kmeans2(points, points[:CLUSTERS], minit="matrix")
+        self._clusters = unit(centres)
+        self._is_rival = np.ones(len(centres), bool)
+        for weights in self.anchors.weights[self.anchors.weights.any(axis=1)]:
+            seeds = np.flatnonzero(weights)
+            found = self._joint(seeds, unit(self._raw(seeds) - self._centre))
+            homes = np.bincount((found @ self._clusters.T).argmax(axis=1), minlength=len(centres))
+            self._is_rival &= homes < SEED_SHARE * len(seeds)
+            self._is_rival &= self._clusters @ unit(found.mean(axis=0)) < SEED_LIKENESS
+        self._rival_means = unit((cluster == np.flatnonzero(self._is_rival)[:, None]) @ vectors)
+
+    def _joint(self, items: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        contexts = unit(self._contexts(items) - self._context_centre)
+        return unit(np.hstack([unit(vectors @ self._to_roles), 0.7 * contexts, 0.7 * vectors]))
+
+    def _contexts(self, items: np.ndarray) -> np.ndarray:
+        return unit((self.views.task.extracts[items] * self._rarity) @ self._axes)
+
+    def _raw(self, items: np.ndarray) -> np.ndarray:
+        if new := [item for item in items.tolist() if item not in self._vectors]:
+            texts = [text.lower() for text in self.views.forms.texts(np.array(new))]
+            self._vectors.update(zip(new, unit(self._embed(texts)), strict=True))
+        return np.array([self._vectors[item] for item in items.tolist()])
+
+
+def _context_axes(views: Views) -> tuple[np.ndarray, np.ndarray]:
+    """Return the main directions in which items' patterns differ, and each pattern's weight."""
+    forms, extracts = views.forms, views.task.extracts
+    rarity = np.sqrt(np.log1p(forms.task.size / (1 + extracts.sum(axis=0)))).astype(np.float32)
+    rows = best_first(forms.frequency, forms.wholeness > 0, MOST_ROWS)
+    matrix = sparse.csr_array(extracts[rows] * rarity)
+    lengths = np.sqrt(matrix.power(2).sum(axis=1)) + 1e-6
+    matrix = sparse.csr_array(matrix * (np.log1p(forms.frequency[rows]) / lengths)[:, None])
+    if not matrix.nnz:
+        return np.zeros((extracts.shape[1], 1), np.float32), rarity
+    _, strengths, axes = randomized_svd(
+        matrix.astype(np.float32), DIMENSIONS, n_iter=3, random_state=0
+    )
+    return np.ascontiguousarray(axes.T / np.sqrt(strengths + 1e-3)), rarity

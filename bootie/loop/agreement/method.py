@@ -1,0 +1,93 @@
+"""What to promote, withdraw and doubt, given the scores."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from bootie.loop.agreement.patterns import PatternJudge
+from bootie.loop.agreement.scoring import Scorer, Scores
+from bootie.loop.method import Choice, Embed, Lexicon, Proposal, Standing, best_first
+from bootie.tasks.terms import TermTask
+
+PROMOTE_FROM, WITHDRAW_BELOW = 0.5, 0.25
+# A term changes sides only for a clear lead, or it would swing to and fro.
+RIVAL_LEAD = 0.2
+# How far, in log-odds, a seed must fall behind its fellows to be doubted.
+SEED_GAP = 3.0
+
+
+class Agreement:
+    def __init__(self, embed: Embed | None = None) -> None:
+        self.scorer = Scorer(embed)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"promote_from": PROMOTE_FROM, "withdraw_below": WITHDRAW_BELOW}
+
+    def propose(self, task: TermTask, lexicon: Lexicon, quota: int) -> Proposal:
+        return self.choose(task, lexicon, self.scorer.score(task, lexicon, quota), quota)
+
+    def choose(self, task: TermTask, lexicon: Lexicon, scores: Scores, quota: int) -> Proposal:
+        probability = scores.probability
+        is_scored = np.zeros(task.size, bool)
+        is_scored[scores.scored] = True
+        barred = (lexicon.items == Standing.REJECTED) | (lexicon.items == Standing.WITHDRAWN)
+        rival = lexicon.best_rival(probability * ~barred)
+        leads = lexicon.open & is_scored & (probability >= PROMOTE_FROM) & (probability > rival)
+
+        judge = PatternJudge(task, lexicon, scores)
+        patterns = judge.promotions()
+        items = []
+        for label, row in enumerate(probability):
+            chosen: list[Choice] = []
+            for item in best_first(row, leads[label], 2 * quota + 50):
+                if len(chosen) < quota and (support := judge.support(label, item, patterns)):
+                    chosen.append(
+                        Choice(item, label, row[item], support, _detail(scores, label, item))
+                    )
+            items += chosen
+        return Proposal(
+            np.where(lexicon.open & (probability > 0), probability, np.nan),
+            items,
+            patterns,
+            list(_withdrawals(lexicon, scores, rival)),
+            judge.withdrawals(),
+            list(_doubts(lexicon, scores, rival)),
+        )
+
+
+def _withdrawals(lexicon: Lexicon, scores: Scores, rival: np.ndarray) -> Iterator[Choice]:
+    own = scores.probability
+    fails = (own < WITHDRAW_BELOW) | (rival >= np.maximum(own + RIVAL_LEAD, PROMOTE_FROM))
+    for label, item in np.argwhere(fails & (lexicon.items == Standing.PROMOTED)):
+        yield _against(lexicon, scores, label, item)
+
+
+def _doubts(lexicon: Lexicon, scores: Scores, rival: np.ndarray) -> Iterator[Choice]:
+    """Find the seeds that the rest of their label would not have chosen."""
+    # The user has vouched for a seed's boundaries, so those do not count.
+    odds = sum(part for view, part in scores.parts.items() if view != "boundaries")
+    for label, row in enumerate(np.asarray(odds)):
+        seeds = np.flatnonzero(lexicon.items[label, scores.scored] == Standing.GIVEN)
+        if len(seeds) < 3:
+            continue
+        for item in scores.scored[seeds[row[seeds] < np.median(row[seeds]) - SEED_GAP]]:
+            if scores.probability[label, item] < max(PROMOTE_FROM, rival[label, item]):
+                yield _against(lexicon, scores, label, item)
+
+
+def _against(lexicon: Lexicon, scores: Scores, label: int, item: int) -> Choice:
+    own = scores.probability[label, item]
+    rivals = scores.probability[:, item] * lexicon.rivals[label]
+    cause = f"the other terms give it a score of {own:.2f}"
+    if rivals.max() > max(own, PROMOTE_FROM):
+        cause += f", against {rivals.max():.2f} for {lexicon.labels[rivals.argmax()]}"
+    return Choice(item, label, own, [], _detail(scores, label, item) | {"cause": cause})
+
+
+def _detail(scores: Scores, label: int, item: int) -> dict[str, Any]:
+    place = np.searchsorted(scores.scored, item)
+    return {
+        "views": {view: round(float(part[label, place]), 2) for view, part in scores.parts.items()}
+    }

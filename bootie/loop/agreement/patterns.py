@@ -1,0 +1,76 @@
+"""Choosing the patterns that are worth reading: precise, general, and unlike each other."""
+
+import numpy as np
+
+from bootie.loop.agreement.scoring import Scores
+from bootie.loop.method import Choice, Lexicon, Standing, best_first, holds
+from bootie.tasks.terms import TermTask
+
+PER_ITERATION = 5
+LEAST_PRECISION, WITHDRAW_BELOW = 0.65, 0.4
+# A pattern must reach this share of mentions that the label's other patterns miss.
+LEAST_NEW = 0.3
+MOST_SUPPORT = 5
+
+
+class PatternJudge:
+    def __init__(self, task: TermTask, lexicon: Lexicon, scores: Scores) -> None:
+        self.task, self.lexicon, self.lifts = task, lexicon, scores.patterns.by_feature
+        belief = np.where(lexicon.members, 1, scores.probability * lexicon.open)
+        counts = task.patterns.counts
+        self.known = np.array(
+            [task.extracts[np.flatnonzero(m)].sum(axis=0) for m in lexicon.members]
+        )
+        self.extracted = task.patterns.item_counts
+        # The expected share of right mentions, and of right terms: one busy term cannot carry it.
+        by_mention = (counts.T @ belief.T).T / (task.patterns.mention_counts + 0.5)
+        by_term = (task.extracts.T @ belief.T).T / (self.extracted + 0.5)
+        self.precision = np.minimum(by_mention, (by_mention + by_term) / 2)
+
+    def promotions(self) -> list[Choice]:
+        lexicon, table = self.lexicon, self.task.patterns
+        held = holds(lexicon.patterns)
+        worthy = (lexicon.patterns == Standing.NONE) & ~lexicon.best_rival(held) & table.has_word
+        worthy &= (self.known >= 2) & (self.precision >= LEAST_PRECISION)
+        worthy &= self.precision > lexicon.best_rival(self.precision)
+        promoted = []
+        for label, precision in enumerate(self.precision):
+            reached = np.zeros(self.task.spans.size, bool)
+            for pattern in np.flatnonzero(held[label]).tolist():
+                reached[table.spans_of(pattern)] = True
+            chosen: list[Choice] = []
+            value = precision**3 * np.log1p(self.extracted)
+            for pattern in best_first(value, worthy[label], 500):
+                spans = table.spans_of(pattern)
+                if len(chosen) < PER_ITERATION and (~reached[spans]).mean() >= LEAST_NEW:
+                    reached[spans] = True
+                    chosen.append(self._choice(label, pattern))
+            promoted += chosen
+        return promoted
+
+    def withdrawals(self) -> list[Choice]:
+        failing = (self.lexicon.patterns == Standing.PROMOTED) & (self.precision < WITHDRAW_BELOW)
+        cause = "most of what it extracts no longer fits the label"
+        return [
+            self._choice(label, pattern, cause=cause) for label, pattern in np.argwhere(failing)
+        ]
+
+    def support(self, label: int, item: int, promoted: list[Choice]) -> list[int]:
+        """List the item's patterns that speak for the label, promoted ones first."""
+        start, end = self.task.extracts.indptr[item : item + 2]
+        patterns = self.task.extracts.indices[start:end]
+        is_held = holds(self.lexicon.patterns[label, patterns])
+        is_held |= np.isin(
+            patterns, [choice.index_ for choice in promoted if choice.label == label]
+        )
+        lifts = self.lifts[label, patterns]
+        speaks = is_held | (self.known[label, patterns] > 0) & (lifts > 0)
+        rank = lifts + 100 * is_held + 10 * self.task.patterns.has_word[patterns]
+        return patterns[best_first(rank, speaks, MOST_SUPPORT)].tolist()
+
+    def _choice(self, label: int, pattern: int, **detail: str) -> Choice:
+        counts = {
+            "known": int(self.known[label, pattern]),
+            "extracted": int(self.extracted[pattern]),
+        }
+        return Choice(pattern, label, self.precision[label, pattern], [], counts | detail)

@@ -1,0 +1,97 @@
+"""Adding the cues up into a probability."""
+
+import json
+from dataclasses import dataclass
+from importlib.resources import files
+
+import numpy as np
+from scipy.special import expit
+
+from bootie.learn.lift import Lift
+from bootie.loop.agreement import cues
+from bootie.loop.agreement.meaning import Meaning
+from bootie.loop.agreement.views import Anchors, Views, anchor_weights
+from bootie.loop.method import Embed, Lexicon, Standing, best_first
+from bootie.tasks.terms import TermTask
+
+ByView = dict[str, cues.Cues]
+Weights = dict[str, dict[str, float]]  # By view, then by cue.
+
+WEIGHTS_FILE = files(__package__) / "weights.json"
+LEARNED_WEIGHT = 0.85
+# How many of each label's best newcomers by the cheap views go on to the encoder.
+SHORTLIST = 600
+
+
+@dataclass(frozen=True)
+class Scores:
+    probability: np.ndarray  # Labels by items.
+    scored: np.ndarray  # The items that every view has seen.
+    cues: ByView  # For those items.
+    parts: dict[str, np.ndarray]  # Each view's share of their log-odds.
+    patterns: Lift
+
+
+class Scorer:
+    def __init__(self, embed: Embed | None) -> None:
+        self.embed = embed
+        self.weights: dict[str, Weights] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+        self._views: Views | None = None
+        self._anchors: Anchors | None = None
+        self._meaning: Meaning | None = None
+
+    def score(self, task: TermTask, lexicon: Lexicon, quota: int) -> Scores:
+        views, anchors = self._prepared(task, lexicon)
+        learned = lexicon.items == Standing.PROMOTED
+        members = np.where(learned, np.float32(LEARNED_WEIGHT), anchors.weights)
+        members *= lexicon.members | lexicon.open
+        pattern_cues, lifts = cues.pattern_cues(views, anchors, lexicon, members)
+        found: ByView = {
+            "patterns": pattern_cues,
+            "spelling": cues.spelling_cues(views, anchors, lexicon, members),
+            "boundaries": cues.boundary_cues(views, lexicon),
+            "prior": {
+                "constant": np.ones(task.size, np.float32),
+                "has rivals": np.broadcast_to(lexicon.rivals.max(axis=1)[:, None], members.shape),
+                "small corpus": np.full(task.size, np.log1p(1000 / task.size), np.float32),
+            },
+        }
+        weights = self.weights["without encoder"]
+        odds = sum(_parts(found, weights).values(), np.zeros(members.shape, np.float32))
+
+        newcomers = lexicon.open & views.forms.is_candidate
+        chosen = (anchors.weights > 0) | (lexicon.items != Standing.NONE)
+        for row, (values, is_new) in enumerate(zip(odds, newcomers, strict=True)):
+            chosen[row, best_first(values, is_new, SHORTLIST + 3 * quota)] = True
+        scored = np.flatnonzero(chosen.any(axis=0))
+        found = {
+            view: {name: values[..., scored] for name, values in view_cues.items()}
+            for view, view_cues in found.items()
+        }
+        if self.embed:
+            self._meaning = self._meaning or Meaning(views, anchors, self.embed)
+            found["meaning"] = self._meaning.cues(lexicon, members, scored)
+            weights = self.weights["with encoder"]
+        shape = (len(members), len(scored))
+        parts = {v: np.broadcast_to(part, shape) for v, part in _parts(found, weights).items()}
+        odds[:, scored] = sum(parts.values())
+        return Scores(expit(odds) * views.forms.is_candidate, scored, found, parts, lifts)
+
+    def _prepared(self, task: TermTask, lexicon: Lexicon) -> tuple[Views, Anchors]:
+        """Build what does not change between iterations, unless it is built already."""
+        if self._views is None or self._views.task is not task:
+            self._views, self._anchors = Views(task), None
+        weights = anchor_weights(task, lexicon)
+        if self._anchors is None or not np.array_equal(weights, self._anchors.weights):
+            self._anchors, self._meaning = Anchors(self._views, weights), None
+        return self._views, self._anchors
+
+
+def _parts(found: ByView, weights: Weights) -> dict[str, np.ndarray]:
+    return {
+        view: sum(
+            (np.float32(weight) * found[view][name] for name, weight in view_weights.items()),
+            np.zeros(1, np.float32),
+        )
+        for view, view_weights in weights.items()
+    }

@@ -1,0 +1,66 @@
+"""All that the method knows before it has learned anything: the views, and the seeds in them."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from bootie.learn.lift import shares
+from bootie.loop.method import Lexicon, Standing
+from bootie.tasks import spelling
+from bootie.tasks.boundaries import boundary_cues
+from bootie.tasks.forms import Forms
+from bootie.tasks.terms import TermTask
+
+SEED_WEIGHT = 3.0
+# What a seed pattern extracts is an example too, though a weak one.
+EXTRACTED_WEIGHT = 0.3
+
+
+class Views:
+    """Sparse matrices and cues with a row or entry for each item."""
+
+    def __init__(self, task: TermTask) -> None:
+        self.task = task
+        self.forms = Forms(task)
+        self.patterns = task.patterns.counts.copy()
+        self.patterns.data = 1 + np.log(self.patterns.data)
+        self.letters = spelling.letters(self.forms)
+        self.shapes = spelling.shapes(self.forms)
+        self.boundaries = boundary_cues(self.forms)
+        self.pattern_total = self.patterns.sum(axis=1)
+        self.letter_total = self.letters.sum(axis=1)
+
+    @cached_property
+    def discourses(self) -> tuple[np.ndarray, sparse.csr_array]:
+        """Group mentions by item and document: each group's item, and groups by patterns."""
+        task = self.task
+        document = task.tokens.parsed.document[task.spans.start]
+        codes = task.item.astype(np.int64) << 32 | document
+        groups, group = np.unique(codes[task.teaches], return_inverse=True)
+        group_of = np.zeros(len(codes), np.int32)
+        group_of[task.teaches] = group
+        return groups >> 32, task.patterns.grouped(group_of, len(groups))
+
+
+class Anchors:
+    """The user's examples, and the background that each label is measured against."""
+
+    def __init__(self, views: Views, weights: np.ndarray) -> None:
+        self.weights = weights
+        forms = views.forms
+        names = ((weights @ forms.is_name + 0.02) / (weights.sum(axis=1) + 0.04))[:, None]
+        #: How well each item's kind, name or common noun, suits each label.
+        self.kind = np.where(forms.is_name, names, 1 - names).astype(np.float32)
+        #: A label of names must stand out among names, not merely among nouns.
+        self.background = self.kind * forms.is_candidate
+        self.pattern_shares = shares(views.patterns, self.background)
+        self.letter_shares = shares(views.letters, self.background)
+        self.shape_shares = shares(views.shapes, self.background)
+
+
+def anchor_weights(task: TermTask, lexicon: Lexicon) -> np.ndarray:
+    given = lexicon.items == Standing.GIVEN
+    extracted = (task.extracts @ (lexicon.patterns == Standing.GIVEN).T).T > 0
+    extracted &= (lexicon.items != Standing.REJECTED) & ~lexicon.best_rival(given)
+    return np.where(given, SEED_WEIGHT, EXTRACTED_WEIGHT * extracted).astype(np.float32)

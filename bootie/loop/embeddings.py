@@ -1,0 +1,58 @@
+"""Vectors for terms: computed when first asked for, and kept in the project."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from sqlite_utils import Database
+
+from bootie.errors import BootieError
+from bootie.store import connection, vectors
+
+DEFAULT_ENCODER, NO_ENCODER = "Xenova/all-MiniLM-L6-v2", "none"
+
+logger = logging.getLogger(__name__)
+
+
+def choose_encoder(name: str | None) -> dict[str, str]:
+    """Return the settings for an encoder, having made sure that it loads."""
+    if name is not None and name.lower() == NO_ENCODER:
+        return {"encoder": NO_ENCODER}
+    from bootie.corpus.encoder import load_encoder
+
+    chosen = str(Path(name).resolve()) if name and Path(name).is_dir() else name or DEFAULT_ENCODER
+    try:
+        return {"encoder": chosen, "encoder_version": load_encoder(chosen).version}
+    except BootieError:
+        if name is not None:
+            raise
+    logger.warning(
+        f"The encoder {DEFAULT_ENCODER} cannot be had, so this project has none and is less "
+        'precise. To do better, run "bootie init --force" with huggingface.co in reach, or give '
+        "--encoder a folder."
+    )
+    return {"encoder": NO_ENCODER}
+
+
+class Embeddings:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self._known: dict[str, bytes] = {}
+        self._unsaved: dict[str, bytes] = {}
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        self._known |= vectors.read(self.db, {text for text in texts if text not in self._known})
+        if missing := sorted({text for text in texts if text not in self._known}):
+            from bootie.corpus.encoder import load_encoder
+
+            encoder = load_encoder(connection.settings(self.db)["encoder"])
+            computed = dict(zip(missing, encoder.encode(missing), strict=True))
+            self._known |= computed
+            self._unsaved |= computed
+        joined = b"".join(self._known[text] for text in texts)
+        return np.frombuffer(joined, np.int8).reshape(len(texts), -1).astype(np.float32)
+
+    def save(self) -> None:
+        vectors.save(self.db, self._unsaved)
+        self._unsaved = {}
