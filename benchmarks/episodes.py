@@ -49,6 +49,7 @@ def episodes(corpus: str) -> Iterator[Episode]:
     whole = Episode(labels)
     yield from (whole, replace(whole, until_done=True), replace(whole, draw=1))
     yield from (replace(whole, encoder=False), replace(whole, encoder=False, until_done=True))
+    yield replace(whole, until_done=True, draw=3)
     yield replace(whole, words=30_000, draw=2, until_done=True)
     yield replace(whole, words=5_000, seeds=4)
     for draw, label in enumerate(labels):
@@ -73,6 +74,7 @@ class Run:
             [gold.counts[plain(t)].total() if plain(t) in gold.label else 0 for t in texts]
         )
         self.items = np.zeros(self.truth.shape, np.int8)
+        self.confidence = np.zeros(self.truth.shape, np.float32)
         self.patterns = np.zeros((len(self.truth), task.patterns.size), np.int8)
         for label, truth in enumerate(self.truth):
             self.items[label, self._seed_terms(truth)] = Standing.GIVEN
@@ -83,7 +85,13 @@ class Run:
         for number in range(1, 60 if self.episode.until_done else 21):
             available = task.count(task.mentions(known(self.items))) > 0
             lexicon = Lexicon(
-                labels, Coupling({}), number, self.items.copy(), self.patterns.copy(), available
+                labels,
+                Coupling({}),
+                number,
+                self.items.copy(),
+                self.patterns.copy(),
+                available,
+                self.confidence,
             )
             quota = growing_quota(lexicon, 10) if self.episode.until_done else 10
             scores = method.scorer.score(task, lexicon, quota)
@@ -91,6 +99,8 @@ class Run:
             proposal = method.choose(task, lexicon, scores, quota)
             if not proposal.items:
                 return
+            for choice in proposal.items:
+                self.confidence[choice.label, choice.index_] = choice.score
             for standing, choices, status in (
                 (self.items, proposal.items, Standing.PROMOTED),
                 (self.items, proposal.withdrawn_items, Standing.WITHDRAWN),

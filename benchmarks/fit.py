@@ -25,6 +25,7 @@ from bootie.loop.method import Lexicon, best_first
 from bootie.loop.workspace import Workspace
 
 PENALTY = 30
+UNSIGNED = ("constant", "small corpus")
 
 
 class Examples(NamedTuple):
@@ -108,11 +109,11 @@ def fit(found: Sequence[Examples], old: Weights) -> Weights:
     start = np.array([old[view][name] for view, name in names])
     bounds = [
         (None, None)
-        if view in ("prior", "boundaries")
+        if name in UNSIGNED or view == "boundaries"
         else (0.01 * s, None)
         if w > 0
         else (None, -0.01 * s)
-        for (view, _), w, s in zip(names, start, scale, strict=True)
+        for (view, name), w, s in zip(names, start, scale, strict=True)
     ]
     fitted = minimize(loss, start * scale, jac=True, method="L-BFGS-B", bounds=bounds).x / scale
     weights: Weights = {view: {} for view in old}

@@ -32,6 +32,7 @@ class Lexicon:
     items: np.ndarray
     patterns: np.ndarray
     available: np.ndarray  # Items with a mention that is not inside a longer known term.
+    confidence: np.ndarray  # The probability that each item was promoted with, if it had one.
 
     @cached_property
     def members(self) -> np.ndarray:

@@ -11,7 +11,7 @@ from bootie.corpus.tokens import Spans, Tokens
 from bootie.entries import ACCEPTED, GIVEN, HELD, PROMOTED, REJECTED, SEED, WITHDRAWN, Entry
 from bootie.loop.embeddings import NO_ENCODER, Embeddings
 from bootie.loop.method import Lexicon, Method, Standing, known
-from bootie.loop.methods import load_method
+from bootie.loop.methods import DEFAULT_METHOD, load_method
 from bootie.patterns.notation import parse_pattern
 from bootie.store import connection, log, texts
 from bootie.tasks.terms import TermTask
@@ -85,9 +85,19 @@ class Workspace:
                 standing[entry.kind][labels.index(entry.label), index] = STANDINGS[entry.status]
         available = task.count(task.mentions(known(standing["term"]))) > 0
         iteration = log.last_iteration(self.db) + 1
+        confidence = np.zeros(standing["term"].shape, np.float32)
+        for key, label, score in log.promotion_scores(self.db, DEFAULT_METHOD):
+            if label in labels and (item := self._find_item(key)) is not None:
+                confidence[labels.index(label), item] = score
         coupling = connection.coupling(self.db)
         return Lexicon(
-            labels, coupling, iteration, standing["term"], standing["pattern"], available
+            labels,
+            coupling,
+            iteration,
+            standing["term"],
+            standing["pattern"],
+            available,
+            confidence,
         )
 
     def held_terms(self) -> dict[int, Entry]:

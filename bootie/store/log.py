@@ -36,6 +36,15 @@ def standing(db: Database) -> list[Entry]:
     return [Entry(*row) for row in db.execute(sql)]
 
 
+def promotion_scores(db: Database, method: str) -> list[tuple[str, str, float]]:
+    """Return the key, label and score of each term that a method has promoted."""
+    sql = """
+        select key, label, score from findings join iteration_log on iteration_log.id = iteration_id
+        where kind = 'term' and status = 'promoted' and method = ? and not rewound
+    """
+    return db.execute(sql, [method]).fetchall()
+
+
 def last_iteration(db: Database) -> int:
     return db.execute("select coalesce(max(iteration), 0) from iterations").fetchone()[0]
 

@@ -12,6 +12,7 @@ def boundary_cues(forms: Forms) -> dict[str, np.ndarray]:
     item, first, second = forms.splits
     frequency = np.append(task.frequency, 0)  # The extra 0 answers for halves that are no items.
     is_common, is_phrase = ~task.is_name, forms.words > 1
+    is_full_name = task.is_name & is_phrase & (forms.wholeness > 0)
     seen_once = forms.frequency == 1
 
     def outnumbered_by(half: np.ndarray) -> np.ndarray:
@@ -35,6 +36,7 @@ def boundary_cues(forms: Forms) -> dict[str, np.ndarray]:
         "several words, if a name": is_phrase & ~is_common,
         "start is commoner": outnumbered_by(first),
         "end is commoner, if common": outnumbered_by(second) * is_common,
+        "ends in a full name": forms.most(item, np.append(is_full_name, False)[second]),
         "heads many phrases": np.log1p(heads_phrases) * (is_common & ~is_phrase),
         "seldom a noun": np.log(np.maximum(word_frequency / forms.frequency, 1))
         * (span.length == 1),

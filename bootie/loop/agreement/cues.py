@@ -75,6 +75,21 @@ def boundary_cues(views: Views, lexicon: Lexicon) -> Cues:
     }
 
 
+def prior_cues(views: Views, lexicon: Lexicon) -> Cues:
+    """How likely any candidate is to be right, before it has been looked at."""
+    size, is_name = views.task.size, views.forms.is_name
+    rivals = np.log1p(lexicon.rivals.sum(axis=1, keepdims=True, dtype=np.float32))
+    found = np.log1p(lexicon.members.sum(axis=1, keepdims=True, dtype=np.float32) / 100)
+    return {
+        "constant": np.ones(size, np.float32),
+        "small corpus": np.full(size, np.log1p(1000 / size), np.float32),
+        "rivals, if a name": rivals * is_name,
+        "rivals, if common": rivals * ~is_name,
+        "found so far, if a name": found * is_name,
+        "found so far, if common": found * ~is_name,
+    }
+
+
 def _agreement(views: Views, lexicon: Lexicon, lifts: Lift) -> np.ndarray:
     """Let each document vote once on an item's label: one sense per discourse."""
     item, patterns = views.discourses

@@ -14,7 +14,7 @@ from sklearn.utils.extmath import randomized_svd
 from bootie.learn.similarity import to_centroids, to_nearest, unit
 from bootie.loop.agreement.cues import Cues
 from bootie.loop.agreement.views import Anchors, Views
-from bootie.loop.method import Embed, Lexicon, Standing, best_first
+from bootie.loop.method import Embed, Lexicon, Standing, best_first, known
 
 SAMPLE = 1500
 MOST_ROWS = 30_000
@@ -44,6 +44,7 @@ class Meaning:
             weighted.T @ vectors + max(len(sample) / size, 1) * np.eye(size),
             weighted.T @ (contexts - self._context_centre),
         ).astype(np.float32)
+        self._sampled, self._sample_vectors = sample, vectors
         self._find_rivals(sample, vectors)
 
     def cues(self, lexicon: Lexicon, members: np.ndarray, items: np.ndarray) -> Cues:
@@ -68,10 +69,21 @@ class Meaning:
             "like a rival": rival,
             "like a rival's seeds": lexicon.best_rival(seed),
             "in a rival's role": lexicon.best_rival(role),
+            "unlike the seeds": np.maximum(0.2 - (seed + seed_role) / 2, 0),
+            "nearer to outsiders": np.maximum(
+                self._to_outsiders(lexicon, items, vectors) - nearest, 0
+            ),
             "like a found rival": (vectors @ self._rival_means.T).max(axis=1, initial=0),
             "among found rivals": clusters[:, self._is_rival].max(axis=1, initial=0)
             - clusters[:, ~self._is_rival].max(axis=1, initial=0),
         }
+
+    def _to_outsiders(self, lexicon: Lexicon, items: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        outside = ~known(lexicon.items)[self._sampled]
+        cosines = vectors @ (self._sample_vectors * outside[:, None]).T
+        cosines[items[:, None] == self._sampled] = 0
+        most = min(NEIGHBOURS, len(outside))
+        return np.partition(cosines, -most, axis=1)[:, -most:].mean(axis=1)
 
     def _sample(self) -> np.ndarray:
         """Draw items of the kinds that the labels take. Their hashes are the random numbers."""

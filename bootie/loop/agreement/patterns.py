@@ -7,7 +7,7 @@ from bootie.loop.method import Choice, Lexicon, Standing, best_first, holds
 from bootie.tasks.terms import TermTask
 
 PER_ITERATION = 5
-LEAST_PRECISION, WITHDRAW_BELOW = 0.65, 0.4
+LEAST_PRECISION, WITHDRAW_BELOW = 0.72, 0.5
 # A pattern must reach this share of mentions that the label's other patterns miss.
 LEAST_NEW = 0.3
 MOST_SUPPORT = 5

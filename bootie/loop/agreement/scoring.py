@@ -18,7 +18,7 @@ ByView = dict[str, cues.Cues]
 Weights = dict[str, dict[str, float]]  # By view, then by cue.
 
 WEIGHTS_FILE = files(__package__) / "weights.json"
-LEARNED_WEIGHT = 0.85
+LEAST_WEIGHT = 0.05
 # How many of each label's best newcomers by the cheap views go on to the encoder.
 SHORTLIST = 600
 
@@ -43,18 +43,16 @@ class Scorer:
     def score(self, task: TermTask, lexicon: Lexicon, quota: int) -> Scores:
         views, anchors = self._prepared(task, lexicon)
         learned = lexicon.items == Standing.PROMOTED
-        members = np.where(learned, np.float32(LEARNED_WEIGHT), anchors.weights)
+        # A term that barely got in teaches next to nothing, so a slip does not start a slide.
+        trust = np.maximum(2 * lexicon.confidence - 1, LEAST_WEIGHT)
+        members = np.where(learned, trust, anchors.weights)
         members *= lexicon.members | lexicon.open
         pattern_cues, lifts = cues.pattern_cues(views, anchors, lexicon, members)
         found: ByView = {
             "patterns": pattern_cues,
             "spelling": cues.spelling_cues(views, anchors, lexicon, members),
             "boundaries": cues.boundary_cues(views, lexicon),
-            "prior": {
-                "constant": np.ones(task.size, np.float32),
-                "has rivals": np.broadcast_to(lexicon.rivals.max(axis=1)[:, None], members.shape),
-                "small corpus": np.full(task.size, np.log1p(1000 / task.size), np.float32),
-            },
+            "prior": cues.prior_cues(views, lexicon),
         }
         weights = self.weights["without encoder"]
         odds = sum(_parts(found, weights).values(), np.zeros(members.shape, np.float32))
