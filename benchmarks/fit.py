@@ -108,18 +108,21 @@ def fit(found: Sequence[Examples], old: Weights) -> Weights:
 
     start = np.array([old[view][name] for view, name in names])
     bounds = [
-        (None, None)
-        if name in UNSIGNED or view == "boundaries"
-        else (0.01 * s, None)
-        if w > 0
-        else (None, -0.01 * s)
-        for (view, name), w, s in zip(names, start, scale, strict=True)
+        _bounds(view, name, weight, unit)
+        for (view, name), weight, unit in zip(names, start, scale, strict=True)
     ]
     fitted = minimize(loss, start * scale, jac=True, method="L-BFGS-B", bounds=bounds).x / scale
     weights: Weights = {view: {} for view in old}
     for (view, name), weight in zip(names, fitted, strict=True):
         weights[view][name] = round(float(weight), 2)
     return weights
+
+
+def _bounds(view: str, name: str, weight: float, unit: float) -> tuple[float | None, float | None]:
+    if view == "boundaries" or name in UNSIGNED:
+        return None, None
+    least = 0.01 * unit
+    return (least, None) if weight > 0 else (None, -least)
 
 
 @click.command()

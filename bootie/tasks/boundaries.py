@@ -41,7 +41,6 @@ def boundary_cues(forms: Forms) -> dict[str, np.ndarray]:
         "seldom a noun": np.log(np.maximum(word_frequency / forms.frequency, 1))
         * (span.length == 1),
         "modifies a noun": forms.share(before_noun),
-        "modifies a noun, if common": forms.share(before_noun) * is_common,
         "part of a written word": forms.share(_is_part_of_word(task.spans, forms)),
         "has punctuation": span.total(~tokens.is_alphanumeric) > 0,
         "very short": (characters < 4) & ~forms.is_abbreviation,

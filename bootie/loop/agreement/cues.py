@@ -21,7 +21,6 @@ def pattern_cues(
     usable = lexicon.patterns != Standing.REJECTED
     total = views.pattern_total + DAMPING
     lifts = lift(views.patterns, members, anchors.pattern_shares, usable)
-    by_seeds = lift(views.patterns, anchors.weights, anchors.pattern_shares, usable).by_item
     fit = lifts.by_item / total
 
     rival = lexicon.best_rival(fit)
@@ -33,13 +32,14 @@ def pattern_cues(
     listed = views.forms.listed_with
     neighbours = (listed @ lexicon.members.T).T
     extracts = views.task.extracts
+    promoted = np.log1p(extracts @ holds(lexicon.patterns).T).T
     cues = {
         "fits the label": np.tanh(fit / 2) * 2,
         "weight of evidence": np.minimum(lifts.by_item / np.sqrt(total), 12),
-        "fits the seeds": by_seeds / total,
         "fits a rival": rival,
         "documents that agree": _agreement(views, lexicon, lifts),
-        "promoted patterns": np.log1p(extracts @ holds(lexicon.patterns).T).T,
+        "promoted patterns": promoted,
+        "a rival's promoted patterns": lexicon.best_rival(promoted),
         "a seed pattern": (extracts @ (lexicon.patterns == Standing.GIVEN).T).T > 0,
         "listed with members": (neighbours - lexicon.best_rival(neighbours))
         / (listed.sum(axis=1) + 1),
@@ -53,8 +53,7 @@ def spelling_cues(views: Views, anchors: Anchors, lexicon: Lexicon, members: np.
     shape = lift(views.shapes, members, anchors.shape_shares).by_item
     forms = views.forms
     return {
-        "letters": letters,
-        "letters, levelled": np.tanh(letters),
+        "letters": np.tanh(letters),
         "letters of a rival": lexicon.best_rival(letters),
         "shape": shape / 10,
         "name or noun, as the seeds": np.log(anchors.kind),
@@ -65,13 +64,11 @@ def spelling_cues(views: Views, anchors: Anchors, lexicon: Lexicon, members: np.
 def boundary_cues(views: Views, lexicon: Lexicon) -> Cues:
     """Add, to the cues that hold for any label, those that depend on what this one holds."""
     forms = views.forms
-    item, first, second = forms.splits
+    item, _, second = forms.splits
     held = np.pad(lexicon.members, ((0, 0), (0, 1)))  # The padding answers for "no item", -1.
-    anywhere = held.max(axis=0)
     return views.boundaries | {
         "a member with a modifier": np.array([forms.most(item, row[second]) for row in held])
         * ~forms.task.is_name,
-        "two known terms": forms.most(item, anywhere[first] & anywhere[second]),
     }
 
 
@@ -85,7 +82,6 @@ def prior_cues(views: Views, lexicon: Lexicon) -> Cues:
         "small corpus": np.full(size, np.log1p(1000 / size), np.float32),
         "rivals, if a name": rivals * is_name,
         "rivals, if common": rivals * ~is_name,
-        "found so far, if a name": found * is_name,
         "found so far, if common": found * ~is_name,
     }
 

@@ -14,7 +14,7 @@ from sklearn.utils.extmath import randomized_svd
 from bootie.learn.similarity import to_centroids, to_nearest, unit
 from bootie.loop.agreement.cues import Cues
 from bootie.loop.agreement.views import Anchors, Views
-from bootie.loop.method import Embed, Lexicon, Standing, best_first, known
+from bootie.loop.method import Embed, Lexicon, Standing, best_first
 
 SAMPLE = 1500
 MOST_ROWS = 30_000
@@ -44,7 +44,6 @@ class Meaning:
             weighted.T @ vectors + max(len(sample) / size, 1) * np.eye(size),
             weighted.T @ (contexts - self._context_centre),
         ).astype(np.float32)
-        self._sampled, self._sample_vectors = sample, vectors
         self._find_rivals(sample, vectors)
 
     def cues(self, lexicon: Lexicon, members: np.ndarray, items: np.ndarray) -> Cues:
@@ -53,7 +52,7 @@ class Meaning:
         roles = unit(vectors @ self._to_roles)
         members, seeds = members[:, items], self.anchors.weights[:, items]
         label, seed = to_centroids(vectors, members), to_centroids(vectors, seeds)
-        role, seed_role = to_centroids(roles, members), to_centroids(roles, seeds)
+        role = to_centroids(roles, members)
         nearest = to_nearest(vectors, members, NEIGHBOURS)
 
         rival = lexicon.best_rival(label)
@@ -63,27 +62,13 @@ class Meaning:
         return {
             "like the label": np.minimum(label, 0.4),
             "like its nearest members": nearest,
-            "like the seeds": seed,
             "in the label's role": role,
-            "in the seeds' role": seed_role,
             "like a rival": rival,
             "like a rival's seeds": lexicon.best_rival(seed),
             "in a rival's role": lexicon.best_rival(role),
-            "unlike the seeds": np.maximum(0.2 - (seed + seed_role) / 2, 0),
-            "nearer to outsiders": np.maximum(
-                self._to_outsiders(lexicon, items, vectors) - nearest, 0
-            ),
-            "like a found rival": (vectors @ self._rival_means.T).max(axis=1, initial=0),
             "among found rivals": clusters[:, self._is_rival].max(axis=1, initial=0)
             - clusters[:, ~self._is_rival].max(axis=1, initial=0),
         }
-
-    def _to_outsiders(self, lexicon: Lexicon, items: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-        outside = ~known(lexicon.items)[self._sampled]
-        cosines = vectors @ (self._sample_vectors * outside[:, None]).T
-        cosines[items[:, None] == self._sampled] = 0
-        most = min(NEIGHBOURS, len(outside))
-        return np.partition(cosines, -most, axis=1)[:, -most:].mean(axis=1)
 
     def _sample(self) -> np.ndarray:
         """Draw items of the kinds that the labels take. Their hashes are the random numbers."""
@@ -97,7 +82,7 @@ class Meaning:
         """Cluster the sample. The clusters that are far from every label's seeds are rivals."""
         points = self._joint(sample, vectors)
         with warnings.catch_warnings(action="ignore"):  # An empty cluster does no harm.
-            centres, cluster = kmeans2(points, points[:CLUSTERS], minit="matrix")
+            centres, _ = kmeans2(points, points[:CLUSTERS], minit="matrix")
         self._clusters = unit(centres)
         self._is_rival = np.ones(len(centres), bool)
         for weights in self.anchors.weights[self.anchors.weights.any(axis=1)]:
@@ -106,7 +91,6 @@ class Meaning:
             homes = np.bincount((found @ self._clusters.T).argmax(axis=1), minlength=len(centres))
             self._is_rival &= homes < SEED_SHARE * len(seeds)
             self._is_rival &= self._clusters @ unit(found.mean(axis=0)) < SEED_LIKENESS
-        self._rival_means = unit((cluster == np.flatnonzero(self._is_rival)[:, None]) @ vectors)
 
     def _joint(self, items: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         contexts = unit(self._contexts(items) - self._context_centre)
