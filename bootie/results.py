@@ -14,6 +14,7 @@ class Iteration(NamedTuple):
     terms: list[Scored]
     patterns: list[Scored]
     withdrawn: list[Scored]
+    used_up: list[str]  # The labels that found nothing.
 
 
 class Stop(NamedTuple):

@@ -113,9 +113,10 @@ def remove(project: Project, texts: tuple[str, ...], **arguments: Any) -> None:
 
 def _print_iteration(iteration: Iteration) -> None:
     say(f"Iteration {iteration.number}")
-    terms, patterns, withdrawn = map(_by_label, iteration[1:])
-    for label in sorted(terms | patterns | withdrawn):
-        _say_wrapped(f"{label}: {_listed(terms.get(label, [])) or 'no new terms'}", indent=2)
+    terms, patterns = _by_label(iteration.terms), _by_label(iteration.patterns)
+    withdrawn = _by_label(iteration.withdrawn)
+    for label in sorted([*terms, *iteration.used_up]):
+        _say_wrapped(f"{label}: {_listed(terms.get(label, [])) or 'used up, for now'}", indent=2)
         if found := patterns.get(label):
             best = "  |  ".join(pattern.text for pattern in found[:PATTERNS_SHOWN])
             more = len(found) - PATTERNS_SHOWN

@@ -62,7 +62,10 @@ def run_iteration(
         doubted,
     )
     workspace.save_mentions()
-    return Iteration(lexicon.iteration, _scored(terms), _scored(patterns), _scored(withdrawn))
+    used_up = sorted(set(lexicon.labels) - {term.entry.label for term in terms})
+    return Iteration(
+        lexicon.iteration, _scored(terms), _scored(patterns), _scored(withdrawn), used_up
+    )
 
 
 def growing_quota(lexicon: Lexicon, least: int) -> int:
