@@ -36,7 +36,11 @@ class Phrases:
         # "coach Ada Lovelace" is two phrases, but "vitamin D" is one.
         opens_name = names.is_name & (~previous(names.is_name) | names.opens_name) & ~inner
         is_titled = tokens.form_is(lambda form: len(form) > 1 and form.istitle() and form.isalpha())
-        breaks = tokens.opens_sentence | opens_name & is_titled
+        # Where the writer uses no capitals, only the tagger can tell that a name begins.
+        proper = tokens.pos_in(Pos.PROPN) & tokens.form_is(str.isalpha) & tokens.after_space
+        after_noun = previous(tokens.pos_in(Pos.NOUN)) & proper & following(proper)
+        is_caseless = (tokens.sentences.total(tokens.has_capital) == 0)[tokens.sentence]
+        breaks = tokens.opens_sentence | opens_name & is_titled | after_noun & is_caseless
         self.runs = self._trimmed(Spans.runs(member, breaks), self.can_end)
 
         adjective = tokens.pos_in(Pos.ADJ)

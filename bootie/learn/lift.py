@@ -48,10 +48,13 @@ def weighed(features: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
     return (features[items].sign().T @ weights[items]).astype(np.float32)
 
 
-def shares(features: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
-    """Return the `background` for `lift`. The item being scored is not counted against itself."""
+def shares(features: sparse.csr_array, weights: np.ndarray, unseen: int = 20) -> np.ndarray:
+    """Return the `background` for `lift`. The item being scored is not counted against itself.
+
+    A few unseen items are assumed, as a tiny corpus may hold nothing but members.
+    """
     return np.array(
-        [np.maximum(weighed(features, row) - 1, 0) / max(row.sum(), 1) for row in weights]
+        [np.maximum(weighed(features, row) - 1, 0) / (row.sum() + unseen) for row in weights]
     )
 
 

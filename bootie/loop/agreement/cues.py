@@ -37,7 +37,7 @@ def pattern_cues(
         "fits the label": np.tanh(fit / 2) * 2,
         "weight of evidence": np.minimum(lifts.by_item / np.sqrt(total), 12),
         "fits a rival": rival,
-        "documents that agree": _agreement(views, lexicon, lifts),
+        "documents that agree": views.discourses.agreement(lexicon, lifts.by_feature),
         "promoted patterns": promoted,
         "a rival's promoted patterns": lexicon.best_rival(promoted),
         "a seed pattern": (extracts @ (lexicon.patterns == Standing.GIVEN).T).T > 0,
@@ -64,11 +64,12 @@ def spelling_cues(views: Views, anchors: Anchors, lexicon: Lexicon, members: np.
 def boundary_cues(views: Views, lexicon: Lexicon) -> Cues:
     """Add, to the cues that hold for any label, those that depend on what this one holds."""
     forms = views.forms
-    item, _, second = forms.splits
+    item, first, second = forms.splits
     held = np.pad(lexicon.members, ((0, 0), (0, 1)))  # The padding answers for "no item", -1.
     return views.boundaries | {
         "a member with a modifier": np.array([forms.most(item, row[second]) for row in held])
         * ~forms.task.is_name,
+        "a member with words after it": np.array([forms.most(item, row[first]) for row in held]),
     }
 
 
@@ -84,14 +85,3 @@ def prior_cues(views: Views, lexicon: Lexicon) -> Cues:
         "rivals, if common": rivals * ~is_name,
         "found so far, if common": found * ~is_name,
     }
-
-
-def _agreement(views: Views, lexicon: Lexicon, lifts: Lift) -> np.ndarray:
-    """Let each document vote once on an item's label: one sense per discourse."""
-    item, patterns = views.discourses
-    evidence = (patterns @ lifts.by_feature.T).T
-    wins = evidence > lexicon.best_rival(evidence)
-    votes = np.array([np.bincount(item, row, views.task.size) for row in wins])
-    documents = np.bincount(item, minlength=views.task.size)
-    # One document is no test of agreement, and a member's would only agree with itself.
-    return (2 * votes - documents) / (documents + DAMPING) * (documents > 1)

@@ -1,11 +1,9 @@
 """All that the method knows before it has learned anything: the views, and the seeds in them."""
 
-from functools import cached_property
-
 import numpy as np
-from scipy import sparse
 
 from bootie.learn.lift import shares
+from bootie.loop.agreement.discourses import Discourses
 from bootie.loop.method import Lexicon, Standing
 from bootie.tasks import spelling
 from bootie.tasks.boundaries import boundary_cues
@@ -30,17 +28,7 @@ class Views:
         self.boundaries = boundary_cues(self.forms)
         self.pattern_total = self.patterns.sum(axis=1)
         self.letter_total = self.letters.sum(axis=1)
-
-    @cached_property
-    def discourses(self) -> tuple[np.ndarray, sparse.csr_array]:
-        """Group mentions by item and document: each group's item, and groups by patterns."""
-        task = self.task
-        document = task.tokens.parsed.document[task.spans.start]
-        codes = task.item.astype(np.int64) << 32 | document
-        groups, group = np.unique(codes[task.teaches], return_inverse=True)
-        group_of = np.zeros(len(codes), np.int32)
-        group_of[task.teaches] = group
-        return groups >> 32, task.patterns.grouped(group_of, len(groups))
+        self.discourses = Discourses(task)
 
 
 class Anchors:
