@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from bootie.entries import ACCEPTED, REJECTED, Entry
+from bootie.entries import ACCEPTED, REJECTED, SEED, Entry
 from bootie.errors import BootieError, count
 from bootie.loop.methods import DEFAULT_METHOD
 from bootie.results import Changes, Explanation, Iteration, Run, Search, Status, Stop
@@ -73,7 +73,8 @@ class Project:
             ingest.add_documents(db, given.files, path.parent, given.reading, workers, progress)
             workspace = Workspace(db)
             workspace.save_mentions()
-            search.check_seeds(workspace, added, needs_one=True)
+            seeds_only = [entry for entry in added if entry.status == SEED]
+            search.check_matches(workspace, seeds_only, needs_one=True)
         return cls(path)
 
     def iterate(
@@ -125,7 +126,7 @@ class Project:
                 changes = ingest.add_documents(
                     self.db, given.files, self._folder, given.reading, workers, progress
                 )
-            search.check_seeds(self._loaded(), added, needs_one=False)
+            search.check_matches(self._loaded(), added, needs_one=False)
         if changes.replaced:
             connection.erase_log(self.db)
         return changes._replace(seeds=len(added))
@@ -137,19 +138,19 @@ class Project:
         seeds: Seeds = (),
         documents: Iterable[str] = (),
         corpus: Paths = (),
-        **reading: Any,
+        encoding: str = "UTF-8",
     ) -> Changes:
         """Remove seeds, by text or file, and documents, by id or file."""
         from bootie.actions import decide, ingest, inputs
         from bootie.seeds import seeds_from
 
-        given = inputs.Inputs(seeds, corpus, reading)
+        given = inputs.Inputs(seeds, (), {"encoding": encoding})
         ids = [documents] if isinstance(documents, str) else list(documents)
         with self._changing():
             named = seeds_from({self._label(label) or "": texts})
             removed = decide.remove_seeds(self.db, [*named, *given.seeds])
-            ids += ingest.stored_ids(self.db, given.files, self._folder, given.reading)
-            changes = Changes(len(removed), ingest.remove_documents(self.db, ids))
+            gone = ingest.remove_documents(self.db, ids, inputs.as_paths(corpus), self._folder)
+            changes = Changes(len(removed), gone)
         if changes.documents:
             connection.erase_log(self.db)
         return changes
@@ -237,10 +238,12 @@ class Project:
         self.close()
 
     def _decide(self, texts: tuple[str, ...], label: str | None, status: str) -> list[Entry]:
-        from bootie.actions.decide import decide
+        from bootie.actions import decide, search
 
         with self._changing():
-            return decide(self.db, texts, label, status)
+            decisions = decide.decide(self.db, texts, label, status)
+            search.check_matches(self._loaded(), decisions, needs_one=False)
+        return decisions
 
     def _label(self, label: str | None) -> str | None:
         return None if label is None else reports.known_label(self.db, label)

@@ -1,5 +1,8 @@
 """Reading seeds: from text files, tables, spaCy pattern files or Python lists."""
 
+import logging
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -7,6 +10,7 @@ from typing import Any
 from bootie.corpus.files import (
     JSON_LINES,
     TABLES,
+    Found,
     field_name,
     find_files,
     format_of,
@@ -15,12 +19,14 @@ from bootie.corpus.files import (
     read_table,
 )
 from bootie.corpus.text import term_key
-from bootie.entries import REJECTED, SEED, Entry, Kind
+from bootie.entries import REJECTED, SEED, WITHDRAWN, Entry, Kind
 from bootie.errors import BootieError
 from bootie.patterns.notation import is_pattern, parse_pattern
 
-FORMATS = (".txt", "", *TABLES, *JSON_LINES)
+FORMATS = (".txt", *TABLES, *JSON_LINES)
 LONGEST_TERM = 50
+
+logger = logging.getLogger(__name__)
 
 
 def identify(text: str) -> tuple[Kind, str, str]:
@@ -38,16 +44,22 @@ def identify(text: str) -> tuple[Kind, str, str]:
     return "term", key, " ".join(text.split())
 
 
-def seed_files(paths: Iterable[Path]) -> list[Path]:
+def seed_files(paths: Iterable[Path]) -> Found:
     found = []
     for path in paths:
         under_seeds = "seeds" / path
         found.append(under_seeds if not path.exists() and under_seeds.exists() else path)
-    return find_files(found, FORMATS, "--seeds").files
+    return find_files(found, FORMATS, "--seeds")
 
 
 def read_seeds(files: Iterable[Path], encoding: str) -> list[Entry]:
-    return [seed for path in files for seed in _read_file(path, encoding)]
+    seeds = []
+    for path in files:
+        found = list(_read_file(path, encoding))
+        if not found:
+            logger.warning(f"Skipped {path}, which has no seeds.")
+        seeds += found
+    return seeds
 
 
 def seeds_from(lines_by_label: Mapping[str, Iterable[str]]) -> list[Entry]:
@@ -76,7 +88,11 @@ def _read_file(path: Path, encoding: str) -> Iterator[Entry]:
         text = _field(record, "term") or _spacy_phrase(_field(record, "pattern"), origin)
         if not label or not str(text).strip():
             raise BootieError(f"{origin}: the term or its label is missing.\nFill in both.")
-        yield _seed(str(text), label, origin)
+        # A table may be bootie's own output, with statuses, and a guard before formulas.
+        seed = _seed(re.sub(r"^'(?=[=+@-])", "", str(text)), label, origin)
+        status = str(_field(record, "status")).strip().lower()
+        if status != WITHDRAWN:
+            yield seed._replace(status=REJECTED) if status == REJECTED else seed
 
 
 def _field(record: dict[str, Any], wanted: str) -> Any:
@@ -97,7 +113,7 @@ def _spacy_phrase(pattern: Any, origin: str) -> str:
                     f"{origin}: {token} is not a fixed word.\n"
                     "Keep only the patterns that are made of LOWER, TEXT or ORTH strings."
                 )
-    return " ".join(words)
+    return " ".join(words).replace(" n't", "n't")
 
 
 def _seed(line: str, label: str, origin: str) -> Entry:
@@ -113,4 +129,5 @@ def _seed(line: str, label: str, origin: str) -> Entry:
         kind, key, text = identify(text[1:] if negated else text)
     except BootieError as error:
         raise BootieError(f"{origin}: {error}") from None
+    label = unicodedata.normalize("NFC", label)
     return Entry(kind, key, text, label, REJECTED if negated else SEED, origin)

@@ -222,9 +222,43 @@ def test_a_term_whose_documents_have_gone_is_withdrawn(sample, bootie):
 
     assert "withdrawn from people in iteration 2: it no longer" in bootie("why", "Ada Byron").stdout
 
+    bootie("add", "--corpus", "b.txt")
+    bootie("iterate", "--until-done")
+    assert column("select status from terms where term = 'Ada Byron'") == ["promoted"]
+
 
 def test_removing_every_document_leaves_a_usable_project(sample, bootie):
     bootie("remove", "--corpus", "corpora")
 
     assert "0 iterations" in bootie("iterate").stdout
     assert "matches nothing" in bootie("search", "[X] said").stdout
+
+
+def test_rows_that_leave_a_file_leave_the_project(init, bootie):
+    init("--corpus", write("d.csv", "text\nAnn left.\nBob left.\nCy left.\n"))
+
+    bootie("add", "--corpus", write("d.csv", "text\nAnn left.\nCy left.\n"))
+    assert column("select text from documents order by id") == ["Ann left.", "Cy left."]
+
+    Path("d.csv").unlink()
+    bootie("remove", "--corpus", "d.csv")
+    assert column("select id from documents") == []
+    assert (
+        "No document was read from d.csv" in bootie("remove", "--corpus", "d.csv", status=1).stderr
+    )
+
+
+def test_replacing_another_files_documents_names_both_files(init, bootie):
+    init("--corpus", write("jan.csv", "id,text\n1,Ann left.\n"))
+
+    result = bootie("add", "--corpus", write("feb.csv", "id,text\n1,Bob left.\n"))
+
+    assert "from feb.csv replace those from jan.csv" in result.stderr
+
+
+def test_a_moved_project_knows_its_files(sample, bootie):
+    write("elsewhere/moved.db", Path("patterns.db").read_bytes())
+
+    assert (
+        "24 unchanged" in bootie("add", "--corpus", "corpora", "--db", "elsewhere/moved.db").stdout
+    )

@@ -87,3 +87,15 @@ def test_labels_cannot_be_related_anew_under_finished_iterations(bootie):
     write("seeds/labels.toml", '[parties]\ncontains = ["people"]')
 
     assert "bootie rewind 0" in bootie("add", "--seeds", "seeds/labels.toml", status=1).stderr
+
+
+def test_seeds_leave_and_are_refused_through_the_hierarchy(bootie):
+    write("seeds/labels.toml", '[parties]\ncontains = ["people", "companies"]')
+    bootie("add", "--seeds", "seeds")
+    bootie("iterate", "--method", "basilisk")
+    found = column("select term from terms where label = 'people' and status = 'promoted'")[0]
+
+    bootie("remove", "Idris Maalouk", "--label", "people")
+    bootie("add", f"!{found}", "--label", "parties")
+
+    assert not {"Idris Maalouk", found} & (held("people") | held("parties"))

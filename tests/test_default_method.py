@@ -151,3 +151,22 @@ def test_another_language(bootie):
     bootie("iterate", "-n", 3)
 
     assert set(promoted("ciudades")) == set(cities[2:])
+
+
+def test_withdrawals_are_kept_when_nothing_is_left_to_promote(bootie):
+    bootie("iterate", "--until-done", "--method", "basilisk")
+    before = set(promoted())
+
+    bootie("iterate", "--until-done")
+
+    assert len(before - set(promoted())) > 20
+
+
+def test_a_corpus_of_nothing_but_members(bootie):
+    corpus = write("a.txt", "Alice was hired. Bob was hired. Carol was hired.")
+    seeds = write("people.txt", "[X] was hired")
+    bootie("init", "--force", "--seeds", seeds, "--corpus", corpus)
+
+    bootie("iterate")
+
+    assert set(promoted()) == {"Alice", "Bob", "Carol"}

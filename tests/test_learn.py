@@ -17,7 +17,7 @@ def test_lift_by_hand():
     features = sparse.csr_array([[1.0], [1.0], [1.0], [0.0], [0.0]])
     members = np.array([[1.0, 1.0, 0, 0, 0]])
 
-    found = lift(features, members, shares(features, np.ones((1, 5))))
+    found = lift(features, members, shares(features, np.ones((1, 5)), unseen=0))
 
     expected_by_chance = 2 * (3 - 1) / 5
     newcomer, member = (np.log((n + 0.3) / (expected_by_chance + 0.3)) for n in (2, 1))

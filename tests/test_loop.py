@@ -92,7 +92,7 @@ def test_repetition_alone_changes_nothing(sample, bootie):
 
 
 def test_the_loop_says_why_it_stops_and_asking_again_changes_nothing(small, bootie):
-    small("Ada was hired.\nBea was hired.\nWhat a day for Oslo!", people=["Ada"])
+    small("Ada was hired.\nBea was hired.", people=["Ada"])
 
     result = bootie("iterate", "-n", 5, "--method", "basilisk")
     before = state()

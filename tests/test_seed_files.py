@@ -73,7 +73,7 @@ def test_a_pattern_without_words_says_how_to_fix_it(init):
         ("Ada\tLondon", "a tab"),
         ("!", "empty"),
         ("word " * 100, "longer than"),
-        ("!Ada Lovelace", "both is and is not"),
+        ("!Ada Lovelace", 'is both not "people" and "people"'),
     ],
 )
 def test_a_bad_line_is_named(init, line, cause):

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from conftest import column, rows, state
+from conftest import column, rows, state, write
 
 pytestmark = pytest.mark.usefixtures("sample")
 
@@ -125,3 +125,41 @@ def test_why_not(bootie, text, reason):
 
     assert result.stdout.startswith(f'"{text}" has not been promoted.')
     assert reason in result.stdout
+
+
+def test_a_label_in_another_case_is_the_same_label(bootie):
+    bootie("add", "Philippa Stoat", "--label", "People")
+
+    assert standing("Philippa Stoat") == [("people", "seed")]
+
+
+def test_removing_a_seed_gives_back_what_it_displaced(bootie):
+    bootie("iterate")
+    term = first_find()
+
+    assert "no longer under people" in bootie("add", term, "--label", "staff").stderr
+    bootie("remove", term)
+
+    assert standing(term) == [("people", "promoted")]
+
+
+def test_remove_does_not_lift_a_rejection(bootie):
+    bootie("reject", "January")
+
+    assert "not a seed" in bootie("remove", "January", status=1).stderr
+
+
+def test_a_mistyped_decision_is_pointed_out(bootie):
+    assert 'the corpus has "January"' in bootie("reject", "Januray").stderr
+
+
+def test_exported_terms_can_seed_another_project(bootie):
+    bootie("add", "@acme")
+    bootie("reject", "January")
+    table = write("terms.csv", bootie("terms", "--csv").stdout)
+
+    bootie("init", "--force", "--seeds", table, "--model", "blank:en")
+
+    assert standing("@acme") == [("people", "seed")]
+    assert standing("January") == [("people", "rejected")]
+    assert "needs a parser" in bootie("search", "[X] <subject of> said").stderr

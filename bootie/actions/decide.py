@@ -1,7 +1,8 @@
 """The user's say: seeds, acceptances, rejections, and taking them back."""
 
+import logging
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -23,12 +24,14 @@ from bootie.errors import BootieError, quoted
 from bootie.seeds import identify, seeds_from
 from bootie.store import connection, log, reports
 
+logger = logging.getLogger(__name__)
+
 
 def declare(db: Database, label_files: Sequence[Path], seeds: Sequence[Entry]) -> None:
     """Take in what labels.toml says, and bring what is already known into line with it."""
     labels = {*reports.labels(db), *(seed.label for seed in seeds)}
     old = connection.coupling(db).declarations
-    coupling = Coupling(old | read_declarations(label_files, labels))
+    coupling = Coupling(read_declarations(label_files, labels) if label_files else old)
     if coupling.declarations == old:
         return
     if log.last_iteration(db):
@@ -52,45 +55,57 @@ def as_seeds(db: Database, texts: Sequence[str], label: str | None) -> list[Entr
     return seeds_from({label or labels[0]: texts})
 
 
-def add_seeds(db: Database, seeds: Iterable[Entry], *, undoable: bool = True) -> list[Entry]:
+def add_seeds(db: Database, seeds: Sequence[Entry], *, undoable: bool = True) -> list[Entry]:
     """Record the seeds that are new, and return them."""
     standing, coupling = _standing(db), connection.coupling(db)
-    seeds = _with_ancestors(coupling, seeds)
-    added, displaced = [], []
+    # Labels that differ only in case are one label, spelled as the project already has it.
+    labels = (*sorted({seed.label for seed in seeds}), *coupling.declarations, *reports.labels(db))
+    spelling = {label.casefold(): label for label in labels}
+    seeds = _with_ancestors(
+        coupling, (s._replace(label=spelling[s.label.casefold()]) for s in seeds)
+    )
+    added: dict[Entry, None] = {}
+    displaced = []
     # Sorted, so that which of two spellings is kept does not depend on their order.
     for seed in sorted(seeds, key=lambda seed: (seed.text.isupper(), *seed[:5])):
         others = standing[seed.kind, seed.key]
-        own = others.get(seed.label)
-        if own and own.status == seed.status:
-            continue
-        if own and own.status in (SEED, REJECTED) and own in added:
-            raise _contradiction(seed, own, f'both is and is not "{seed.label}"')
-        for rival in _rivals(coupling, seed, others.values()) if seed.status == SEED else ():
-            if rival.status in GIVEN:
-                raise _contradiction(seed, rival, f'is both "{rival.label}" and "{seed.label}"')
-            displaced.append(rival._replace(status=REJECTED))
-        others[seed.label] = seed
-        added.append(seed)
-    log.save_decisions(db, added + displaced, undoable=undoable)
-    return added
+        for other in _clashes(coupling, seed, others.values()):
+            if other in added or (other.status in GIVEN and other.label != seed.label):
+                raise _contradiction(seed, other)
+            if other.label != seed.label:
+                logger.warning(f'"{other.text}" is no longer under {other.label}.')
+                others[other.label] = other._replace(status=REJECTED, origin=seed.origin)
+                displaced.append(others[other.label])
+        if seed.label not in others or others[seed.label].status != seed.status:
+            others[seed.label] = seed
+            added[seed] = None
+    log.save_decisions(db, [*added, *displaced], undoable=undoable)
+    return list(added)
 
 
 def remove_seeds(db: Database, seeds: Iterable[Entry]) -> list[Entry]:
-    """Remove seeds. One whose label is "" goes from every label."""
+    """Remove seeds, and what followed from them. One whose label is "" goes from every label."""
     standing = _standing(db)
     removed: dict[Entry, None] = {}
     for seed in seeds:
-        matches = [
-            entry._replace(status=REMOVED)
-            for entry in standing[seed.kind, seed.key].values()
-            if seed.label in ("", entry.label) and entry.status in (*GIVEN, REJECTED)
-        ]
-        if not matches:
+        entries = standing[seed.kind, seed.key].values()
+        origins = {
+            entry.origin
+            for entry in entries
+            if seed.label.casefold() in ("", entry.label.casefold())
+            and (entry.status in GIVEN or entry.origin)
+        }
+        if not origins:
             raise BootieError(
                 f'"{seed.text}" is not a seed{f" of {seed.label}" if seed.label else ""}.\n'
-                'To turn down something that was promoted, use "bootie reject".'
+                'To turn down what was promoted, use "bootie reject"; to take back a '
+                'rejection, "bootie undo" or "bootie accept".'
             )
-        removed |= dict.fromkeys(matches)
+        removed |= {
+            entry._replace(status=REMOVED): None
+            for entry in entries
+            if entry.origin in origins and (entry.origin or entry.status == ACCEPTED)
+        }
     log.save_decisions(db, removed)
     return list(removed)
 
@@ -170,6 +185,18 @@ def _with_ancestors(coupling: Coupling, entries: Iterable[Entry]) -> list[Entry]
     ]
 
 
-def _contradiction(seed: Entry, other: Entry, fault: str) -> BootieError:
-    first = other.origin or "an earlier decision"
-    return BootieError(f'{first} and {seed.origin}: "{seed.text}" {fault}.\nKeep just one of them.')
+def _clashes(coupling: Coupling, seed: Entry, others: Collection[Entry]) -> list[Entry]:
+    """Return the entries that cannot stand if this seed does."""
+    if seed.status == REJECTED:
+        labels = {seed.label, *coupling.within(seed.label)}
+        return [other for other in others if other.status in HELD and other.label in labels]
+    refusals = [other for other in others if other.label == seed.label and other.status == REJECTED]
+    return refusals + _rivals(coupling, seed, others)
+
+
+def _contradiction(seed: Entry, other: Entry) -> BootieError:
+    sides = (f'{"not " * (e.status == REJECTED)}"{e.label}"' for e in (other, seed))
+    return BootieError(
+        f'{other.origin or "An earlier decision"} and {seed.origin}: "{seed.text}" is both '
+        f"{' and '.join(sides)}.\nKeep just one of them, or relate the labels in labels.toml."
+    )

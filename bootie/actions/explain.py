@@ -45,8 +45,6 @@ def _age(entry: Row) -> int:
 def _step(entry: Row, support: list[Row]) -> Step:
     fields = {name: entry[name] for name in Step._fields if name not in ("detail", "reasons")}
     detail = json.loads(entry["detail"] or "{}")
-    if entry["kind"] == "term":
-        detail["mentions"] = entry["mentions"]
     return Step(**fields, detail=detail, reasons=[_reason(row) for row in support])
 
 

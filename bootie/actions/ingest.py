@@ -9,7 +9,8 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from bootie.corpus.documents import FORMATS, Reading, read_documents
+from bootie.corpus.documents import FORMATS, Document, Reading, read_documents, relative_name
+from bootie.corpus.files import format_of
 from bootie.corpus.parse import parse
 from bootie.corpus.parsed import Parsed
 from bootie.corpus.text import TOKEN
@@ -41,8 +42,9 @@ class Intake:
     """What has been read so far."""
 
     sources: dict[str, str] = field(default_factory=dict)  # By id.
-    fresh: list[tuple[bytes, int]] = field(default_factory=list)  # Digests and numbers.
+    fresh: list[tuple[str, int]] = field(default_factory=list)  # Digests and numbers.
     stale: list[int] = field(default_factory=list)
+    overwritten: set[tuple[str, str]] = field(default_factory=set)  # Old files, and new.
     characters: int = 0
     unchanged: int = 0
     empty: int = 0
@@ -51,6 +53,7 @@ class Intake:
         self.sources |= other.sources
         self.fresh += other.fresh
         self.stale += other.stale
+        self.overwritten |= other.overwritten
         self.characters += other.characters
         self.unchanged += other.unchanged
         self.empty += other.empty
@@ -66,6 +69,8 @@ def add_documents(
 ) -> Changes:
     """Store the files' documents, then parse those that are new. Every fault shows up first."""
     intake = _read_all(db, files, base, reading)
+    for old, new in sorted(intake.overwritten):
+        logger.warning(f"Documents from {new} replace those from {old} that have the same ids.")
     if intake.empty:
         logger.warning(f"Skipped {count(intake.empty, 'empty document')}.")
     if not (intake.fresh or intake.unchanged or intake.stale):
@@ -88,24 +93,25 @@ def add_documents(
     return Changes(documents=added, replaced=replaced, unchanged=intake.unchanged)
 
 
-def remove_documents(db: Database, ids: Iterable[str]) -> int:
-    numbers = []
-    for document_id in dict.fromkeys(ids):
-        number = texts.find_document(db, document_id)
-        if number is None:
+def remove_documents(db: Database, ids: Iterable[str], paths: Iterable[Path], base: Path) -> int:
+    """Remove documents by id, and those read from some paths, which need no longer exist."""
+    numbers = set()
+    for document_id in ids:
+        if (number := texts.find_document(db, document_id)) is None:
             raise BootieError(
                 f'There is no document "{document_id}".\nThe documents table lists their ids.'
             )
+        numbers.add(number)
+    for path in paths:
+        if not (found := texts.from_path(db, relative_name(path, base))):
+            raise BootieError(
+                f"No document was read from {path}.\nThe documents table lists their sources."
+            )
+        numbers |= {number for number, _ in found}
+    for number in numbers:
         texts.delete_document(db, number)
-        numbers.append(number)
-    _drop_parses(db, numbers)
+    _drop_parses(db, list(numbers))
     return len(numbers)
-
-
-def stored_ids(db: Database, files: Sequence[Path], base: Path, reading: Reading) -> list[str]:
-    """Return the ids of the files' documents that the project holds."""
-    ids = (document.id for path in files for document in read_documents(path, reading, base))
-    return [document_id for document_id in ids if texts.find_document(db, document_id) is not None]
 
 
 def _read_all(db: Database, files: Sequence[Path], base: Path, reading: Reading) -> Intake:
@@ -136,7 +142,7 @@ def _read_all(db: Database, files: Sequence[Path], base: Path, reading: Reading)
 def _read_file(
     db: Database, path: Path, base: Path, reading: Reading, earlier: dict[str, str]
 ) -> Intake:
-    intake = Intake()
+    intake, name = Intake(), relative_name(path, base)
     for document in read_documents(path, reading, base):
         if first := intake.sources.get(document.id) or earlier.get(document.id):
             raise BootieError(
@@ -144,21 +150,45 @@ def _read_file(
                 "Give each document its own id, or name another field with --id-field."
             )
         intake.sources[document.id] = document.source
-        number = texts.find_document(db, document.id)
-        if number is not None and texts.document(db, number)[1] == document.text:
-            texts.describe_document(db, number, document.source, document.meta)
-            intake.unchanged += 1
-            continue
-        if number is not None:
+        _store(db, document, base, intake)
+    # A row with no id of its own is known by its place, so a shorter file has lost its last rows.
+    for number, document_id in texts.from_path(db, name) if format_of(path) != ".txt" else ():
+        if document_id.startswith(f"{name}:") and document_id not in intake.sources:
             texts.delete_document(db, number)
             intake.stale.append(number)
-        if TOKEN.search(document.text):
-            digest = blake2b(document.text.encode(), digest_size=16).digest()
-            intake.fresh.append((digest, texts.insert_document(db, *document)))
-            intake.characters += len(document.text)
-        else:
-            intake.empty += 1
     return intake
+
+
+def _store(db: Database, document: Document, base: Path, intake: Intake) -> None:
+    digest = blake2b(document.text.encode(), digest_size=12).hexdigest()
+    number = texts.find_document(db, document.id)
+    if number is None and document.id == document.source:
+        number = _moved_file(db, digest, base)
+    if number is not None and texts.document(db, number)[1] == document.text:
+        texts.describe_document(db, number, document.id, document.source, document.meta)
+        intake.unchanged += 1
+        return
+    if number is not None:
+        old, new = (
+            s.rsplit(", line ", 1)[0] for s in (texts.source_of(db, number), document.source)
+        )
+        if old != new:
+            intake.overwritten.add((old, new))
+        texts.delete_document(db, number)
+        intake.stale.append(number)
+    if TOKEN.search(document.text):
+        intake.fresh.append((digest, texts.insert_document(db, document, digest)))
+        intake.characters += len(document.text)
+    else:
+        intake.empty += 1
+
+
+def _moved_file(db: Database, digest: str, base: Path) -> int | None:
+    """Find a stored text file with this text, whose path no longer leads to it."""
+    for number, name in texts.with_digest(db, digest):
+        if name == texts.source_of(db, number) and not (base / name).exists():
+            return number
+    return None
 
 
 def _drop_parses(db: Database, numbers: Sequence[int]) -> None:

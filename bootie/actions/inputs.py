@@ -8,7 +8,7 @@ from typing import Any
 
 from bootie import coupling
 from bootie.corpus.documents import FORMATS, Reading
-from bootie.corpus.files import find_files
+from bootie.corpus.files import Found, find_files
 from bootie.errors import BootieError, count, quoted
 from bootie.seeds import read_seeds, seed_files, seeds_from
 
@@ -18,7 +18,12 @@ logger = logging.getLogger(__name__)
 class Inputs:
     def __init__(self, seeds: Any, corpus: Any, reading: dict[str, Any]) -> None:
         self.reading = Reading(**reading)
-        files = [] if isinstance(seeds, Mapping) else seed_files(_paths(seeds))
+        found = Found() if isinstance(seeds, Mapping) else seed_files(as_paths(seeds))
+        files = found.files
+        if others := [
+            p.name for p in found.skipped if p.name != coupling.FILE_NAME and p.name[0] != "."
+        ]:
+            logger.warning(f"Skipped {quoted(others)} among the seeds: name seed files *.txt.")
         beside = {path.with_name(coupling.FILE_NAME) for path in files}
         self.label_files = sorted(path for path in beside if path.exists())
         files = [path for path in files if path.name != coupling.FILE_NAME]
@@ -28,11 +33,11 @@ class Inputs:
             self.seeds = read_seeds(files, self.reading.encoding)
             if seeds and not self.seeds and (files or not self.label_files):
                 raise BootieError(
-                    f"There are no seeds in {', '.join(map(str, _paths(seeds)))}.\n"
+                    f"There are no seeds in {', '.join(map(str, as_paths(seeds)))}.\n"
                     'Write one term, or one pattern such as "[X] was hired", on each line.'
                 )
 
-        found = find_files(_paths(corpus), FORMATS, "--corpus")
+        found = find_files(as_paths(corpus), FORMATS, "--corpus")
         if found.skipped:
             names = quoted([path.name for path in found.skipped], 3)
             logger.warning(f"Skipped {count(len(found.skipped), 'file')} of other kinds: {names}.")
@@ -41,5 +46,5 @@ class Inputs:
         self.files = [path for path in found.files if path.resolve() not in taken]
 
 
-def _paths(given: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Path]:
+def as_paths(given: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Path]:
     return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]

@@ -10,10 +10,10 @@ from rapidfuzz import fuzz, process
 from bootie.corpus.matching import find_terms
 from bootie.corpus.text import words_of
 from bootie.corpus.tokens import Spans, phrase_hash
-from bootie.entries import SEED, Entry
-from bootie.errors import BootieError, count, quoted
+from bootie.entries import Entry
+from bootie.errors import BootieError, quoted
 from bootie.loop.workspace import Workspace
-from bootie.patterns.notation import is_pattern, parse_pattern
+from bootie.patterns.notation import DependencyPattern, is_pattern, parse_pattern
 from bootie.results import Mention, Search
 from bootie.store import texts
 from bootie.tasks.terms import TermTask
@@ -48,7 +48,10 @@ def search(workspace: Workspace, text: str, limit: int) -> Search:
 def matches(task: TermTask, text: str) -> Spans:
     """Find where a term occurs, or what a pattern extracts."""
     if is_pattern(text):
-        return task.spans.where(task.contexts.extracted_by(parse_pattern(text)))
+        pattern = parse_pattern(text)
+        if isinstance(pattern, DependencyPattern) and not any(task.tokens.parsed.relations):
+            logger.warning(f'"{text}" needs a parser, and this project\'s --model has none.')
+        return task.spans.where(task.contexts.extracted_by(pattern))
     return find_terms(task.tokens, task.names, [text])
 
 
@@ -73,35 +76,31 @@ def near_spellings(task: TermTask, term: str) -> list[str]:
     return [match for match, _, _ in found]
 
 
-def check_seeds(workspace: Workspace, seeds: Sequence[Entry], *, needs_one: bool) -> None:
-    """Name the seeds that match nothing. They are kept, as later documents may have them."""
+def check_matches(workspace: Workspace, entries: Sequence[Entry], *, needs_one: bool) -> None:
+    """Name the entries that match nothing. They are kept, as later documents may have them."""
     task = workspace.task
-    seeds = [seed for seed in seeds if seed.status == SEED]
-    # Only mentions inside a longer seed can hide a term from the task.
-    unseen = [seed for seed in seeds if seed.kind == "pattern" or task.find(seed.key) is None]
-    terms = [seed.text for seed in unseen if seed.kind == "term"]
-    nested = set(task.tokens.hashes(find_terms(task.tokens, task.names, terms)).tolist())
-    missing = [
-        seed
-        for seed in unseen
-        if (
-            phrase_hash(words_of(seed.text)) not in nested
-            if seed.kind == "term"
-            else not matches(task, seed.text).size
-        )
-    ]
+    entries = list({entry.key: entry for entry in entries}.values())
+    terms = [entry.text for entry in entries if entry.kind == "term"]
+    found = set(task.tokens.hashes(find_terms(task.tokens, task.names, terms)).tolist())
+
+    def occurs(entry: Entry) -> bool:
+        if entry.kind == "term":
+            return phrase_hash(words_of(entry.text)) in found
+        return matches(task, entry.text).size > 0
+
+    missing = [entry for entry in entries if not occurs(entry)]
     if not missing:
         return
     lines = ""
-    for seed in missing[:MOST_NAMED]:
-        near = near_spellings(task, seed.text)
+    for entry in missing[:MOST_NAMED]:
+        near = near_spellings(task, entry.text)
         hint = f" (the corpus has {quoted(near)})" if near else ""
-        lines += f'\n  {seed.origin}: "{seed.text}"{hint}'
+        lines += f'\n  {entry.origin}{": " if entry.origin else ""}"{entry.text}"{hint}'
     if len(missing) > MOST_NAMED:
         lines += f"\n  and {len(missing) - MOST_NAMED:,} more"
-    if needs_one and len(missing) == len(seeds):
+    if needs_one and len(missing) == len(entries):
         raise BootieError(
             f"No seed is in the corpus:{lines}\nChoose seeds that occur in it. To look around "
             'first, run "bootie init" without --seeds, and then "bootie search".'
         )
-    logger.warning(f"{count(len(missing), 'seed')} not in the corpus, kept for later text:{lines}")
+    logger.warning(f"Not in the corpus, but kept for later documents:{lines}")

@@ -101,7 +101,7 @@ def add(project: Project, texts: tuple[str, ...], label: str | None, **arguments
 @click.option(
     "--document", "documents", metavar="ID", multiple=True, help="A document. May be repeated."
 )
-@options.reading
+@options.encoding
 @options.with_project
 def remove(project: Project, texts: tuple[str, ...], **arguments: Any) -> None:
     """Remove seeds or documents. A removed document's text leaves the file."""

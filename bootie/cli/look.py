@@ -31,7 +31,7 @@ def status(project: Project, label: str | None, form: str | None) -> None:
     columns = ["label", "seeds", "terms", "patterns", "rejected", "withdrawn"]
     print_rows(status.labels, columns, form)
     if form is None and status.stop_reason:
-        say(f"\nStopped: {status.stop_reason}.")
+        say(f"\nThe last run stopped: {status.stop_reason}.")
     if form is None and status.unmatched_seeds:
         say(f"\nSeeds with no mentions: {quoted(status.unmatched_seeds, 10)}.")
     if form is None and status.doubted_seeds:
@@ -59,8 +59,7 @@ def patterns(project: Project, label: str | None, form: str | None) -> None:
     print_rows(project.patterns(label), ["pattern", "label", "iteration", "score", "status"], form)
 
 
-# A pattern may begin with a hyphen.
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(context_settings=options.TAKES_TEXT)
 @click.argument("text")
 @options.as_json
 @options.with_project
@@ -73,7 +72,7 @@ def why(project: Project, text: str, form: str | None) -> None:
         say("\n".join(explanation_lines(explanation)))
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(context_settings=options.TAKES_TEXT)
 @click.argument("text")
 @click.option("--limit", metavar="N", type=click.IntRange(0), default=20, help="Mentions to show.")
 @options.as_json

@@ -34,10 +34,11 @@ seeds = click.option(
 corpus = click.option(
     "--corpus", metavar="PATH", multiple=True, help="A corpus file or folder. May be repeated."
 )
+encoding = click.option("--encoding", metavar="NAME", default="UTF-8", help="The files' encoding.")
 reading = together(
     click.option("--text-field", metavar="NAME", default="text", help="The field with the text."),
     click.option("--id-field", metavar="NAME", help='The field with the id, if it is not "id".'),
-    click.option("--encoding", metavar="NAME", default="UTF-8", help="The files' encoding."),
+    encoding,
 )
 parsing = together(
     click.option("--skip-unreadable", is_flag=True, help="Leave out files that cannot be read."),
@@ -47,6 +48,11 @@ parsing = together(
 )
 as_json = click.option("--json", "form", flag_value="json", help="Print JSON.")
 form = together(as_json, click.option("--csv", "form", flag_value="csv", help="Print CSV."))
+
+
+# A pattern may begin with a hyphen. Commands that write need "--" before one, so that a mistyped
+# option is never taken for a term.
+TAKES_TEXT = {"ignore_unknown_options": True}
 
 
 def label(help: str) -> Command:

@@ -26,7 +26,7 @@ def load_pipeline(model: str) -> Language:
         # numpy's own BLAS is faster here than the one that spaCy bundles.
         with use_ops("numpy", use_blis=False):
             nlp = spacy.load(model, exclude=UNUSED_COMPONENTS)
-    except (OSError, ImportError, ValueError, AttributeError) as error:
+    except (OSError, ImportError, ValueError, AttributeError, TypeError) as error:
         cause = str(error).splitlines()[0]
         raise BootieError(
             f'The spaCy pipeline "{model}" cannot be loaded: {cause}\n'

@@ -38,9 +38,13 @@ class Document(NamedTuple):
     meta: str  # JSON.
 
 
+def relative_name(path: Path, base: Path) -> str:
+    return Path(os.path.relpath(path, base)).as_posix()
+
+
 def read_documents(path: Path, reading: Reading, base: Path) -> Iterator[Document]:
     """Yield a file's documents. Paths in ids and sources are relative to `base`."""
-    name = Path(os.path.relpath(path, base)).as_posix()
+    name = relative_name(path, base)
     kind = format_of(path)
     if kind == ".txt":
         yield Document(name, "".join(read_lines(path, reading.encoding)), name, "{}")

@@ -83,7 +83,7 @@ class Yarowsky:
         background = BACKGROUND * own.sum(axis=1, keepdims=True) / max(unlabelled.sum(), 1)
         # Every useful rule has an unlabelled example or two, which are no evidence against it.
         totals = own + lexicon.rivals @ own + background * np.maximum(unlabelled - own, 0)
-        classes = len(labelled) + 1
+        classes = int(labelled.any(axis=1).sum()) + 1
         if not self.cautious:
             return decision_list.plain_rules(own, totals, classes)
         most = min(RULES_PER_ITERATION * lexicon.iteration, MOST_RULES)

@@ -23,7 +23,7 @@ def run_iteration(
 ) -> Iteration | Stop:
     """Run the next iteration inside the caller's transaction.
 
-    One that would promote no term is not recorded, so asking again changes nothing.
+    One that would change no term is not recorded, so asking again changes nothing.
     """
     method = workspace.method(method_name)
     task, lexicon = workspace.task, workspace.lexicon()
@@ -31,27 +31,24 @@ def run_iteration(
         raise BootieError(
             'The project has no seeds.\nAdd some, as in "bootie add --seeds people.txt".'
         )
-    if not lexicon.open.any():
-        return _stop(workspace, Stop("the corpus has no other candidate", []))
+    if not task.size:
+        return _stop(workspace, Stop("the corpus has no candidate", []))
     quota = growing_quota(lexicon, quota) if growing else quota
     proposal = method.propose(task, lexicon, quota)
     workspace.embeddings.save()
     items, has_mention = _with_mentions(task, lexicon, _inherited(lexicon, proposal.items))
-    if not items:
-        return _stop(workspace, _nothing_promoted(task, lexicon, proposal))
-
     new_patterns = [c for c in proposal.patterns if not holds(lexicon.patterns[c.label, c.index_])]
     findings = Findings(workspace, lexicon, new_patterns)
+    dropped = [c for c in _unprotected(lexicon, proposal, items) if has_mention[c.index_]]
+    withdrawn = [findings.withdrawal("term", choice) for choice in dropped]
+    withdrawn += _vanished(workspace, has_mention)
+    if not items and not withdrawn:
+        return _stop(workspace, _nothing_promoted(task, lexicon, proposal))
+
     terms = [findings.term(choice) for choice in items]
     patterns = [findings.pattern(choice) for choice in new_patterns]
-    dropped = [c for c in _unprotected(lexicon, proposal, items) if has_mention[c.index_]]
-    withdrawn = [
-        *(findings.withdrawal("term", choice) for choice in dropped),
-        *(findings.withdrawal("pattern", choice) for choice in proposal.withdrawn_patterns),
-        *_vanished(workspace, has_mention),
-    ]
+    withdrawn += [findings.withdrawal("pattern", choice) for choice in proposal.withdrawn_patterns]
     doubted = [findings.withdrawal("term", choice) for choice in proposal.doubted_seeds]
-
     settings = connection.settings(workspace.db) | method.settings | {"per_iteration": quota}
     log.save_iteration(
         workspace.db,

@@ -80,7 +80,11 @@ class Workspace:
             "term": np.zeros((len(labels), task.size), np.int8),
             "pattern": np.zeros((len(labels), task.patterns.size), np.int8),
         }
+        # What was withdrawn once may come back. Twice is final, so that the loop must end.
+        final = log.withdrawn_twice(self.db)
         for entry in self.entries:
+            if entry.status == WITHDRAWN and (entry.kind, entry.key, entry.label) not in final:
+                continue
             if entry.label in labels and (index := self.index_of(entry)) is not None:
                 standing[entry.kind][labels.index(entry.label), index] = STANDINGS[entry.status]
         available = task.count(task.mentions(known(standing["term"]))) > 0

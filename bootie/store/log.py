@@ -41,8 +41,18 @@ def promotion_scores(db: Database, method: str) -> list[tuple[str, str, float]]:
     sql = """
         select key, label, score from findings join iteration_log on iteration_log.id = iteration_id
         where kind = 'term' and status = 'promoted' and method = ? and not rewound
+        order by findings.id
     """
     return db.execute(sql, [method]).fetchall()
+
+
+def withdrawn_twice(db: Database) -> set[tuple[str, str, str]]:
+    """Return the kind, key and label of whatever has been withdrawn more than once."""
+    sql = """
+        select kind, key, label from findings join iteration_log on iteration_log.id = iteration_id
+        where status = 'withdrawn' and not rewound group by kind, key, label having count(*) > 1
+    """
+    return set(db.execute(sql))
 
 
 def last_iteration(db: Database) -> int:

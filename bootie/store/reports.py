@@ -74,7 +74,6 @@ def entries(db: Database, kind: str, key: str) -> list[Row]:
     sql = """
         select
             standing.*, findings.detail, method,
-            (select count(*) from mention_spans where key = :key) as mentions,
             promotion.id as promotion, promotion.detail as promotion_detail
         from standing
         left join findings on findings.id = standing.finding

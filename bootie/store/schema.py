@@ -12,8 +12,10 @@ create table documents (
     id text not null unique,
     source text not null,
     meta text not null,
+    digest text not null,
     text text not null
 );
+create index documents_by_digest on documents (digest);
 
 create table parses (id integer primary key, arrays blob not null);
 

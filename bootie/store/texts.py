@@ -27,13 +27,34 @@ def document(db: Database, number: int) -> tuple[str, str]:
     return db.execute("select id, text from documents where number = ?", [number]).fetchone()
 
 
-def insert_document(db: Database, document_id: str, text: str, source: str, meta: str) -> int:
-    sql = "insert into documents (id, text, source, meta) values (?, ?, ?, ?) returning number"
-    return db.execute(sql, [document_id, text, source, meta]).fetchone()[0]
+def with_digest(db: Database, digest: str) -> list[tuple[int, str]]:
+    """Return the number and id of each document that has some text."""
+    return db.execute("select number, id from documents where digest = ?", [digest]).fetchall()
 
 
-def describe_document(db: Database, number: int, source: str, meta: str) -> None:
-    db.execute("update documents set source = ?, meta = ? where number = ?", [source, meta, number])
+def from_path(db: Database, path: str) -> list[tuple[int, str]]:
+    """Return the number and id of each document that was read from a file or folder."""
+    sql = """
+        select number, id from documents
+        where source = :path or :path = '.' and source not like '../%'
+        or instr(source, :path || ', line ') = 1 or instr(source, :path || '/') = 1
+    """
+    return db.execute(sql, {"path": path}).fetchall()
+
+
+def source_of(db: Database, number: int) -> str:
+    return db.execute("select source from documents where number = ?", [number]).fetchone()[0]
+
+
+def insert_document(db: Database, document: tuple[str, str, str, str], digest: str) -> int:
+    """Store an id, text, source and meta, and return the document's number."""
+    sql = "insert into documents (id, text, source, meta, digest) values (?, ?, ?, ?, ?)"
+    return db.execute(f"{sql} returning number", [*document, digest]).fetchone()[0]
+
+
+def describe_document(db: Database, number: int, document_id: str, source: str, meta: str) -> None:
+    sql = "update documents set id = ?, source = ?, meta = ? where number = ?"
+    db.execute(sql, [document_id, source, meta, number])
 
 
 def delete_document(db: Database, number: int) -> None:
