@@ -25,7 +25,6 @@ from bootie.loop.method import Lexicon, best_first
 from bootie.loop.workspace import Workspace
 
 PENALTY = 30
-UNSIGNED = ("constant", "small corpus")
 
 
 class Examples(NamedTuple):
@@ -38,9 +37,11 @@ def examples(run: Run, lexicon: Lexicon, scores: Scores, random: np.random.Gener
     labels, places = [], []
     for label, row in enumerate(scores.probability[:, scores.scored]):
         ranked = best_first(row, lexicon.open[label, scores.scored] & (row > 0), 1000)
-        reach = 100 + lexicon.members[label].sum() // 2
+        # Larger batches promote more terms, so they count for more.
+        size = lexicon.members[label].sum()
+        reach, draws = 100 + size // 2, 25 + size // 5
         if len(ranked):
-            drawn = [ranked[:10], random.choice(ranked[:reach], 25), random.choice(ranked, 10)]
+            drawn = [ranked[:10], random.choice(ranked[:reach], draws), random.choice(ranked, 10)]
             chosen = np.unique(np.concatenate(drawn)).tolist()
             labels += [label] * len(chosen)
             places += chosen
@@ -84,7 +85,7 @@ def practise(
         found = [
             examples(run, lexicon, scores, random)
             for lexicon, scores in run.iterations(method(episode.words, episode.encoder))
-            if episode.until_done or lexicon.iteration % 3 == 1
+            if episode.until_done or episode.words or lexicon.iteration % 3 == 1
         ]
         with workspace.db.atomic():
             workspace.embeddings.save()
@@ -119,7 +120,7 @@ def fit(found: Sequence[Examples], old: Weights) -> Weights:
 
 
 def _bounds(view: str, name: str, weight: float, unit: float) -> tuple[float | None, float | None]:
-    if view == "boundaries" or name in UNSIGNED:
+    if view == "boundaries" or name == "constant":
         return None, None
     least = 0.01 * unit
     return (least, None) if weight > 0 else (None, -least)

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -91,7 +91,9 @@ def transaction(db: Database, path: Path, *, writes: bool) -> Iterator[None]:
             yield
             db.execute("commit")
         finally:
-            db.conn.rollback()
+            # After Ctrl-C this may run only once the connection is closed, which also rolls back.
+            with suppress(sqlite3.ProgrammingError):
+                db.conn.rollback()
 
 
 @contextmanager

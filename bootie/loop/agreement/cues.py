@@ -80,7 +80,6 @@ def prior_cues(views: Views, lexicon: Lexicon) -> Cues:
     found = np.log1p(lexicon.members.sum(axis=1, keepdims=True, dtype=np.float32) / 100)
     return {
         "constant": np.ones(size, np.float32),
-        "small corpus": np.full(size, np.log1p(1000 / size), np.float32),
         "rivals, if a name": rivals * is_name,
         "rivals, if common": rivals * ~is_name,
         "found so far, if common": found * ~is_name,
