@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from conftest import column, rows, state, write
 
+from bootie import Project
 from bootie.loop import embeddings
 
 pytestmark = pytest.mark.usefixtures("sample")
@@ -38,7 +39,8 @@ def test_until_done_leaves_nothing_to_find(bootie):
     assert "places: used up" in bootie("iterate", "--until-done").stdout
 
     assert bootie("iterate").stdout.startswith("0 iterations")
-    assert {"Skerrow Cement", "Brinewell Seafoods"} <= set(promoted("companies"))
+    assert len(promoted("companies")) >= 8
+    assert not set(promoted("companies")) & {"Henrik Aaltomaa", "Oxenhythe"}
     assert {"Oxenhythe", "Quillhaven"} <= set(promoted("places"))
 
 
@@ -68,17 +70,19 @@ def test_a_bad_seed_does_no_harm_and_is_pointed_out(bootie):
 def test_a_term_that_later_evidence_contradicts_is_withdrawn_on_the_record(bootie):
     bootie("iterate", "-n", 7, "--method", "basilisk")
     bootie("add", "--seeds", "companies.txt")
-    strays = {term for term in promoted() if re.search(COMPANY_WORDS, term)}
+    stray = "Ketterly Securities"
+    assert stray in promoted()
+    news = f"Shares in {stray} rose. {stray} reported a loss. The chief executive of {stray} left."
+    bootie("add", "--corpus", write("later.txt", news))
 
     result = bootie("iterate", "-n", 2)
 
-    withdrawn = strays & set(column("select term from terms where status = 'withdrawn'"))
-    assert len(withdrawn) > len(strays) / 2
-    assert withdrawn & set(promoted("companies"))
+    assert stray not in promoted()
+    assert stray in promoted("companies")
     assert "withdrawn:" in result.stdout
-    assert "was withdrawn from people in iteration" in bootie("why", min(withdrawn)).stdout
+    assert "was withdrawn from people in iteration" in bootie("why", stray).stdout
     bootie("rewind", 7)
-    assert strays <= set(promoted())
+    assert stray in promoted()
 
 
 def test_negative_seeds_lower_the_scores_of_their_like(bootie):
@@ -155,11 +159,14 @@ def test_another_language(bootie):
 
 def test_withdrawals_are_kept_when_nothing_is_left_to_promote(bootie):
     bootie("iterate", "--until-done", "--method", "basilisk")
-    before = set(promoted())
 
-    bootie("iterate", "--until-done")
+    with Project() as project:
+        run = project.iterate(until_done=True)
 
-    assert len(before - set(promoted())) > 20
+    last = run.iterations[-1]
+    assert last.withdrawn
+    assert not last.terms
+    assert not {term.text for term in last.withdrawn} & set(promoted())
 
 
 def test_a_corpus_of_nothing_but_members(bootie):

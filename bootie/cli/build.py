@@ -60,7 +60,7 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
 @click.option("--method", type=click.Choice(METHODS), default=DEFAULT_METHOD)
 @options.with_project
 def iterate(project: Project, **arguments: Any) -> None:
-    """Run more iterations: terms find patterns, and patterns find terms."""
+    """Let terms find patterns, and patterns find terms."""
     run = project.iterate(on_iteration=_print_iteration, **arguments)
     terms = count(sum(len(iteration.terms) for iteration in run.iterations), "term")
     patterns = count(sum(len(iteration.patterns) for iteration in run.iterations), "pattern")

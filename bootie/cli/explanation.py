@@ -49,7 +49,8 @@ def _reasons(step: Step, leads_to: str | None) -> Iterator[str]:
         return
     if step.kind == "term":
         earlier = "It was" if step.status == PROMOTED else "It had been promoted, as it was"
-        yield f"  {earlier} extracted by {count(len(step.reasons), 'pattern')}:"
+        among = ", among them" if len(step.reasons) > REASONS_SHOWN else ""
+        yield f"  {earlier} supported by {count(len(step.reasons), 'pattern')}{among}:"
     elif "known" in step.detail:
         extracted = count(step.detail["extracted"], "term")
         known = step.detail["known"]
