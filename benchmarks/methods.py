@@ -44,7 +44,7 @@ def rows(corpora: Corpora) -> Iterator[Row]:
         yield f"`{method}{flags}`", *cells, f"{mean(backed):.0%}"
 
     for name, plot in plots.items():
-        plot.set(title=name, xlabel="iteration", xticks=[1, 5, 10, 15, 20], ylim=(0.3, 1.02))
+        plot.set(title=name, xlabel="iteration", xticks=[1, 5, 10, 15, 20], ylim=(0, 1.02))
         plot.grid(alpha=0.3)
     plots[SETS[0]].set_ylabel("precision of the lexicon so far")
     figure.legend(*plots[SETS[0]].get_legend_handles_labels(), loc="outside right center")

@@ -40,13 +40,17 @@ class Yarowsky:
         )
         rival = lexicon.best_rival(scores)
 
+        # Any common word meets some rule by luck, so terms go in order of how much the rules cover.
+        coverage = _coverage(task.patterns.counts, patterns)
+        coverage += _coverage(self._letters(task), letters)
+
         items, used = [], set()
         for label, row in enumerate(scores):
             # A rule of spelling may decide, but some pattern must tie the term to the label.
             shared = np.flatnonzero(counts.usable[label])
             shared = shared[np.argsort(-patterns[label, shared], kind="stable")]
             wins = counts.open[label] & (row > rival[label]) & (task.extracts[:, shared].sum(1) > 0)
-            for item in best_first(row + np.log1p(task.frequency) / 100, wins, quota):
+            for item in best_first(row * coverage[label], wins, quota):
                 support = counts.patterns_of(item, shared)
                 support = [p for p in support if patterns[label, p]] or support[:1]
                 used |= {(label, pattern) for pattern in support if patterns[label, pattern]}
@@ -108,3 +112,8 @@ class CoTrain(Yarowsky):
         letters = self._rules(self._letters(task), labelled(task.extracts, patterns), lexicon)
         by_spelling = labelled(self._letters(task), letters) | counts.members
         return self._rules(task.patterns.counts, by_spelling, lexicon), letters
+
+
+def _coverage(features: sparse.csr_array, rules: np.ndarray) -> np.ndarray:
+    """Return the share of each item's features that are rules, damped for items with few."""
+    return (features @ (rules > 0).T).T / (features.sum(axis=1) + 10)

@@ -7,7 +7,7 @@ from bootie.loop.method import Choice, Lexicon, Standing, best_first, holds
 from bootie.tasks.terms import TermTask
 
 PER_ITERATION = 5
-LEAST_PRECISION, WITHDRAW_BELOW = 0.72, 0.5
+LEAST_PRECISION, WITHDRAW_BELOW = 0.8, 0.5
 # A pattern must reach this share of mentions that the label's other patterns miss.
 LEAST_NEW = 0.3
 MOST_SUPPORT = 5
@@ -25,7 +25,7 @@ class PatternJudge:
         # The expected share of right mentions, and of right terms: one busy term cannot carry it.
         by_mention = (counts.T @ belief.T).T / (task.patterns.mention_counts + 0.5)
         by_term = (task.extracts.T @ belief.T).T / (self.extracted + 0.5)
-        self.precision = np.minimum(by_mention, (by_mention + by_term) / 2)
+        self.precision = np.minimum(by_mention, by_term)
 
     def promotions(self) -> list[Choice]:
         lexicon, table = self.lexicon, self.task.patterns
