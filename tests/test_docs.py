@@ -1,0 +1,46 @@
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+from conftest import COMMAND, ROOT, column
+
+from bootie.cli import main
+from bootie.loop.methods import METHODS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
+
+
+def test_the_console_examples_run_and_show_what_they_say(sample):
+    Path("patterns.db").unlink()
+    printed, shown = "", ""
+    for line in "".join(blocks("console")).splitlines():
+        if line.startswith("$ "):
+            program, *arguments = shlex.split(line[2:])
+            command = [Path(COMMAND).with_name(program), *arguments]
+            printed += subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        else:
+            shown += line + "\n"
+
+    # Not every word: the encoder's last digits, and so a close call, can differ between processors.
+    words = re.findall(r"[A-Za-z]{3,}", shown)
+    assert len(words) > 50
+    assert sum(word in printed for word in words) > 0.95 * len(words)
+
+
+def test_the_python_example_runs(sample):
+    (example,) = blocks("python")
+
+    exec(example, {})
+
+    assert "Quillhaven" in column("select term from terms", db="places.db")
+
+
+def test_every_command_and_method_is_documented():
+    assert [name for name in main.commands if not re.search(f"`(bootie )?{name}", MANUAL)] == []
+    assert [name for name in METHODS if f"`{name}`" not in MANUAL] == []
