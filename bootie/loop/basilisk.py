@@ -25,7 +25,7 @@ class Basilisk:
         counts = Counts(task, lexicon)
         own = np.array([avglog(task.extracts, known) for known in counts.known])
         margin = own - lexicon.best_rival(own)
-        finds_more = counts.count(counts.open) > 0
+        finds_more = task.count_extracted(counts.open) > 0
 
         scores = np.full(margin.shape, np.nan)
         items, patterns = [], []

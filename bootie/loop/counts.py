@@ -11,9 +11,9 @@ class Counts:
     """Each array has a row for each label."""
 
     def __init__(self, task: TermTask, lexicon: Lexicon) -> None:
-        self.extracts = task.extracts
+        self.task = task
         self.is_given = lexicon.patterns == Standing.GIVEN
-        by_given_pattern = (self.extracts @ self.is_given.T).T > 0
+        by_given_pattern = task.extracted_by(self.is_given)
         examples = lexicon.items == Standing.GIVEN
         examples |= by_given_pattern & ~examples.any(axis=1, keepdims=True)
         resembles = np.array([task.resembles(row) for row in examples])
@@ -21,18 +21,14 @@ class Counts:
 
         # What a seed pattern extracts counts as known, or patterns alone could start nothing.
         self.members = lexicon.members | by_given_pattern & self.open
-        self.known = self.count(self.members)
-        self.extracted = self.count(task.is_sound[None] | lexicon.members.any(axis=0))[0]
+        self.known = task.count_extracted(self.members)
+        self.extracted = task.count_extracted(task.is_sound[None] | lexicon.members.any(axis=0))[0]
         self.usable = (lexicon.patterns != Standing.REJECTED) & ~lexicon.best_rival(self.is_given)
         self.usable &= (self.known > lexicon.best_rival(self.known)) & (
-            self.count(lexicon.members) > 0
+            task.count_extracted(lexicon.members) > 0
         )
         self.usable &= task.patterns.has_word
         self.usable |= self.is_given
-
-    def count(self, items: np.ndarray) -> np.ndarray:
-        """Count, for each row of items, how many each pattern extracts."""
-        return np.array([self.extracts[np.flatnonzero(row)].sum(axis=0) for row in items], float)
 
     def best_patterns(self, known: np.ndarray, chosen: np.ndarray, most: int) -> np.ndarray:
         # RlogF is 0 for every pattern of a single seed, so precision breaks ties.
@@ -45,5 +41,4 @@ class Counts:
         return Choice(pattern, label, score, [], {"known": int(known), "extracted": int(extracted)})
 
     def patterns_of(self, item: int, among: np.ndarray) -> list[int]:
-        start, end = self.extracts.indptr[item : item + 2]
-        return among[np.isin(among, self.extracts.indices[start:end])].tolist()
+        return among[np.isin(among, self.task.patterns_of(item))].tolist()

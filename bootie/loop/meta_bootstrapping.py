@@ -42,7 +42,7 @@ class MetaBootstrapping:
     def _inner_loop(self, counts: Counts, label: int) -> list[Choice]:
         """Take the best pattern, believe all that it extracts for now, and repeat."""
         known, members = counts.known[label].copy(), counts.members[label].copy()
-        unused = counts.usable[label] & (counts.count(counts.open[[label]])[0] > 0)
+        unused = counts.usable[label] & (counts.task.count_extracted(counts.open[[label]])[0] > 0)
         chosen = []
         for _ in range(self.inner_patterns):
             given = unused & counts.is_given[label]
@@ -51,7 +51,9 @@ class MetaBootstrapping:
                 break
             chosen.append(counts.pattern_choice(label, best[0], known[best[0]]))
             unused[best] = False
-            provisional = (counts.extracts[:, best].sum(axis=1) > 0) & counts.open[label] & ~members
-            known += counts.count(provisional[None])[0]
+            provisional = (
+                (counts.task.extracts[:, best].sum(axis=1) > 0) & counts.open[label] & ~members
+            )
+            known += counts.task.count_extracted(provisional[None])[0]
             members |= provisional
         return chosen

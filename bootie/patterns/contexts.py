@@ -8,7 +8,7 @@ import numpy as np
 
 from bootie.corpus.text import is_number
 from bootie.corpus.tokens import Spans, Tokens, extend_hashes, phrase_hash, word_hash
-from bootie.patterns.dependencies import dependencies_of, head_tokens
+from bootie.patterns.dependencies import NOTHING, dependencies_of, head_tokens
 from bootie.patterns.notation import (
     END,
     NUMBER,
@@ -24,7 +24,6 @@ from bootie.patterns.notation import (
 WIDTHS = ((1, 0), (2, 0), (3, 0), (0, 1), (0, 2), (0, 3), (1, 1), (2, 1), (1, 2))
 MARKERS = (NUMBER, START, END, SLOT, *ROLES)
 MOST_SYMBOLS = 4
-NOTHING = -1
 
 
 class Fits(NamedTuple):

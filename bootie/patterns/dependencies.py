@@ -16,7 +16,7 @@ RELATIONS = {
 CONJUNCT = {"conj"}
 APPOSITION = {"appos", "app"}
 MOST_CONJUNCTS = 8
-NONE = -1
+NOTHING = -1
 
 
 def head_tokens(tokens: Tokens, spans: Spans) -> np.ndarray:
@@ -47,7 +47,7 @@ def dependencies_of(
 
     def usable(word: np.ndarray) -> np.ndarray:
         outside = (word < spans.start) | (word >= spans.end)
-        return (word != NONE) & outside & tokens.has_letter[word]
+        return (word != NOTHING) & outside & tokens.has_letter[word]
 
     found = {}
     for role, relations in RELATIONS.items():
@@ -58,18 +58,21 @@ def dependencies_of(
     under = plays({"pobj"})
     marked = plays({"obl", "nmod", "obl:mod", "obl:arg", "obl:agent"})
     case = _dependents(tokens, governor, {"case"})[first]
-    preposition = np.where(under, governor[first], np.where(marked, case, NONE))
+    preposition = np.where(under, governor[first], np.where(marked, case, NOTHING))
     word = np.where(under, governor[governor[first]], governor[first])
     span = np.flatnonzero(usable(preposition) & usable(word) & (word != preposition))
     direct, (verb,) = found[notation.OBJECT]
     found[notation.OBJECT] = (
         np.concatenate([direct, span]),
-        [np.concatenate([verb, word[span]]), np.r_[np.full(len(direct), NONE), preposition[span]]],
+        [
+            np.concatenate([verb, word[span]]),
+            np.r_[np.full(len(direct), NOTHING), preposition[span]],
+        ],
     )
 
     for role, relations in ((notation.APPOSED, APPOSITION), (notation.LISTED, CONJUNCT)):
         above = np.where(
-            (tokens.relation_in(relations) & tokens.opens_word)[heads], governor[heads], NONE
+            (tokens.relation_in(relations) & tokens.opens_word)[heads], governor[heads], NOTHING
         )
         below = _dependents(tokens, governor, relations)[heads]
         up, down = np.flatnonzero(usable(above)), np.flatnonzero(usable(below))
@@ -79,7 +82,7 @@ def dependencies_of(
 
 def _dependents(tokens: Tokens, governor: np.ndarray, relations: set[str]) -> np.ndarray:
     """For each token, return its last dependent of some kind."""
-    dependents = np.full(len(tokens), NONE, np.int32)
+    dependents = np.full(len(tokens), NOTHING, np.int32)
     at = np.flatnonzero(tokens.relation_in(relations) & tokens.opens_word).astype(np.int32)
     np.maximum.at(dependents, governor[at], at)
     return dependents

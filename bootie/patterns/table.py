@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from bootie.patterns.contexts import MOST_SYMBOLS, NOTHING, Contexts, pattern_hash
+from bootie.patterns.contexts import MOST_SYMBOLS, Contexts, pattern_hash
+from bootie.patterns.dependencies import NOTHING
 from bootie.patterns.notation import Pattern
 
 

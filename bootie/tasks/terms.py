@@ -77,6 +77,17 @@ class TermTask:
         outer = self.spans.where(self.is_mention & known[self.item])
         return self.is_mention & ~lies_within(self.spans, outer)
 
+    def patterns_of(self, item: int) -> np.ndarray:
+        return self.extracts.indices[self.extracts.indptr[item] : self.extracts.indptr[item + 1]]
+
+    def count_extracted(self, items: np.ndarray) -> np.ndarray:
+        """Count, for each row of items, how many each pattern extracts."""
+        return np.array([self.extracts[np.flatnonzero(row)].sum(axis=0) for row in items], float)
+
+    def extracted_by(self, patterns: np.ndarray) -> np.ndarray:
+        """Mark, for each row of patterns, the items that any of them extracts."""
+        return (self.extracts @ patterns.T).T > 0
+
     def resembles(self, examples: np.ndarray) -> np.ndarray:
         """Mark the items with sound boundaries that are names, or not, as the examples are."""
         share = self.is_name[examples].mean() if examples.any() else 0.5

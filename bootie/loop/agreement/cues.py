@@ -1,6 +1,7 @@
 """The cues from patterns, spelling and boundaries. Each has a row for each label, or one for all.
 
-No item is ever evidence for itself, so a member's cues can be trusted as much as a newcomer's.
+A member is left out of its own lifts. The documents' votes and the promoted patterns do not leave
+it out, so they lean a little in its favour.
 """
 
 import numpy as np
@@ -40,7 +41,7 @@ def pattern_cues(
         "documents that agree": views.discourses.agreement(lexicon, lifts.by_feature),
         "promoted patterns": promoted,
         "a rival's promoted patterns": lexicon.best_rival(promoted),
-        "a seed pattern": (extracts @ (lexicon.patterns == Standing.GIVEN).T).T > 0,
+        "a seed pattern": views.task.extracted_by(lexicon.patterns == Standing.GIVEN),
         "listed with members": (neighbours - lexicon.best_rival(neighbours))
         / (listed.sum(axis=1) + 1),
     }

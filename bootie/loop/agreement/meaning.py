@@ -56,8 +56,10 @@ class Meaning:
         nearest = to_nearest(vectors, members, NEIGHBOURS)
 
         rival = lexicon.best_rival(label)
-        rejected = to_nearest(vectors, lexicon.items[:, items] == Standing.REJECTED, 1)
-        rival = np.maximum(rival, rejected * (rejected > to_nearest(vectors, members, 1)))
+        is_rejected = lexicon.items[:, items] == Standing.REJECTED
+        if is_rejected.any():
+            rejected = to_nearest(vectors, is_rejected, 1)
+            rival = np.maximum(rival, rejected * (rejected > to_nearest(vectors, members, 1)))
         clusters = self._joint(items, vectors) @ self._clusters.T
         return {
             "like the label": np.minimum(label, 0.4),

@@ -18,9 +18,7 @@ class PatternJudge:
         self.task, self.lexicon, self.lifts = task, lexicon, scores.patterns.by_feature
         belief = np.where(lexicon.members, 1, scores.probability * lexicon.open)
         counts = task.patterns.counts
-        self.known = np.array(
-            [task.extracts[np.flatnonzero(m)].sum(axis=0) for m in lexicon.members]
-        )
+        self.known = task.count_extracted(lexicon.members)
         self.extracted = task.patterns.item_counts
         # The expected share of right mentions, and of right terms: one busy term cannot carry it.
         by_mention = (counts.T @ belief.T).T / (task.patterns.mention_counts + 0.5)
@@ -57,8 +55,7 @@ class PatternJudge:
 
     def support(self, label: int, item: int, promoted: list[Choice]) -> list[int]:
         """List the item's patterns that speak for the label, promoted ones first."""
-        start, end = self.task.extracts.indptr[item : item + 2]
-        patterns = self.task.extracts.indices[start:end]
+        patterns = self.task.patterns_of(item)
         is_held = holds(self.lexicon.patterns[label, patterns])
         is_held |= np.isin(
             patterns, [choice.index_ for choice in promoted if choice.label == label]

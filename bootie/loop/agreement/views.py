@@ -49,6 +49,6 @@ class Anchors:
 
 def anchor_weights(task: TermTask, lexicon: Lexicon) -> np.ndarray:
     given = lexicon.items == Standing.GIVEN
-    extracted = (task.extracts @ (lexicon.patterns == Standing.GIVEN).T).T > 0
+    extracted = task.extracted_by(lexicon.patterns == Standing.GIVEN)
     extracted &= (lexicon.items != Standing.REJECTED) & ~lexicon.best_rival(given)
     return np.where(given, SEED_WEIGHT, EXTRACTED_WEIGHT * extracted).astype(np.float32)
