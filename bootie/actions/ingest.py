@@ -82,7 +82,7 @@ def add_documents(
     # In order of content, so that neither the order of the files nor their names has any effect.
     documents = ((number, texts.document(db, number)[1]) for _, number in sorted(intake.fresh))
     done = 0
-    for batch in parse(documents, intake.characters, connection.settings(db)["model"], workers):
+    for batch in parse(documents, connection.settings(db)["model"], workers):
         texts.insert_parse(db, batch.blob)
         connection.save_settings(db, batch.versions)
         done += batch.characters

@@ -1,7 +1,9 @@
-"""Running spaCy on a batch of passages. This is all that a worker process does."""
+"""Running spaCy on a batch of passages."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 import spacy
@@ -11,7 +13,7 @@ from thinc.api import use_ops
 
 from bootie.corpus.parsed import COLUMNS, Flag, Parsed, Pos
 from bootie.corpus.passages import Passage
-from bootie.corpus.text import TOKEN
+from bootie.corpus.tokenise import tokenise
 from bootie.errors import BootieError
 
 # bootie must learn its labels, so nothing that knows entities is even loaded.
@@ -42,10 +44,13 @@ def model_versions(model: str) -> dict[str, str]:
     return {"model_version": load_pipeline(model).meta["version"], "spacy": spacy.about.__version__}
 
 
-def annotate(model: str, batch: Sequence[tuple[int, Passage]]) -> bytes:
-    """Parse passages, each given with its document's number, into the stored form."""
+def annotate(model: str, batch: Sequence[tuple[int, Passage]]) -> Parsed:
+    """Parse passages, each given with its document's number."""
     nlp = load_pipeline(model)
-    forms, texts, tokens = _tokenise(batch)
+    tokens = tokenise(batch)
+    if not len(tokens):
+        return tokens
+    texts, position = _rewritten(tokens)
     with nlp.memory_zone():
         # The attribute ruler would take a third of the time; `_part_of_speech` stands in for it.
         docs = nlp.pipe(texts, batch_size=PASSAGES_AT_ONCE, disable=["attribute_ruler"])
@@ -54,54 +59,33 @@ def annotate(model: str, batch: Sequence[tuple[int, Passage]]) -> bytes:
         relation_names = [nlp.vocab.strings[int(key)] for key in relations]
         pos = _parts_of_speech(nlp, words["TAG"], words["POS"])
 
-    position = tokens.pop("position")
     word = np.searchsorted(words["IDX"], position, side="right") - 1
     opens_word = np.diff(word, prepend=-1) > 0
     first_token = np.searchsorted(position, words["IDX"], side="right") - 1
     head_word = np.where(opens_word, word + words["HEAD"][word], word)
-    tokens["flags"] |= (
+    flags = tokens.flags | (
         opens_word * Flag.OPENS_WORD
         | (opens_word & (words["SENT_START"][word] == 1)) * Flag.OPENS_SENTENCE
         | words["IS_STOP"][word] * Flag.STOP_WORD
     )
-    tokens["pos"] = pos[word]
-    tokens["relation"] = relation[word]
-    tokens["head"] = first_token[head_word] - np.arange(len(word))
-    columns = {name: tokens[name].astype(dtype) for name, dtype in COLUMNS.items()}
-    return Parsed(forms, relation_names, **columns).to_bytes()
+    head = first_token[head_word] - np.arange(len(word))
+    found = {"flags": flags, "pos": pos[word], "relation": relation[word], "head": head}
+    columns = {name: values.astype(COLUMNS[name]) for name, values in found.items()}
+    return replace(tokens, relations=relation_names, **columns)
 
 
-def _tokenise(
-    batch: Sequence[tuple[int, Passage]],
-) -> tuple[list[str], list[str], dict[str, np.ndarray]]:
-    """Cut passages into bootie's tokens, and rewrite them with single spaces for spaCy.
+def _rewritten(tokens: Parsed) -> tuple[list[str], np.ndarray]:
+    """Write each passage with single spaces for spaCy.
 
-    A token's position is its offset in the rewritten passages, laid end to end.
+    Also return each token's offset in those texts, laid end to end.
     """
-    forms: dict[str, int] = {}
-    texts, rows = [], []
-    position = 0
-    after_space = int(Flag.AFTER_SPACE)
-    for document, passage in batch:
-        pieces: list[str] = []
-        end = -1
-        flags = int(Flag.OPENS_SENTENCE | Flag.OPENS_PARAGRAPH * passage.opens_paragraph)
-        for match in TOKEN.finditer(passage.text):
-            start, token = match.start(), match.group()
-            if start != end:
-                flags |= after_space
-                if pieces:
-                    pieces.append(" ")
-                    position += 1
-            form = forms.setdefault(token, len(forms))
-            rows.append((document, passage.start + start, form, flags, position))
-            pieces.append(token)
-            position += len(token)
-            end, flags = match.end(), 0
-        texts.append("".join(pieces))
-    names = ("document", "offset", "form", "flags", "position")
-    table = np.array(rows, np.int64).reshape(-1, len(names))
-    return list(forms), texts, dict(zip(names, table.T, strict=True))
+    opens = tokens.flags & int(Flag.OPENS_SENTENCE) > 0
+    spaced = (tokens.flags & int(Flag.AFTER_SPACE) > 0) & ~opens
+    pieces = zip(spaced.tolist(), tokens.form.tolist(), strict=True)
+    text = "".join([" " * space + tokens.forms[form] for space, form in pieces])
+    length = np.array([len(form) for form in tokens.forms], np.int64)[tokens.form]
+    position = (length + spaced).cumsum() - length
+    return [text[start:end] for start, end in pairwise([*position[opens], len(text)])], position
 
 
 def _words(docs: Iterable[Doc], texts: list[str]) -> dict[str, np.ndarray]:

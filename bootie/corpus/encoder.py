@@ -27,9 +27,9 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         try:
-            model = _fetch(name, MODEL_FILE).read_bytes()
+            model = fetch(name, MODEL_FILE).read_bytes()
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(str(_fetch(name, TOKENIZER_FILE)))
+            self._tokenizer = Tokenizer.from_file(str(fetch(name, TOKENIZER_FILE)))
         # Both libraries raise plain `Exception` for a file that they cannot read.
         except Exception as error:
             raise BootieError(
@@ -56,8 +56,7 @@ class Encoder:
             "token_type_ids": np.zeros_like(pieces),
         }
         states = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
-        vector = states[0].sum(axis=0)
-        return np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes()
+        return as_bytes(states[0].sum(axis=0))
 
 
 @lru_cache(maxsize=2)
@@ -65,7 +64,13 @@ def load_encoder(name: str) -> Encoder:
     return Encoder(name)
 
 
-def _fetch(name: str, file: str) -> Path:
+def as_bytes(vector: np.ndarray) -> bytes:
+    """Keep a vector's direction, in one signed byte for each dimension."""
+    return np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes()
+
+
+def fetch(name: str, file: str) -> Path:
+    """Find a model's file in a folder, or else at the Hugging Face hub."""
     if Path(name).is_dir():
         return Path(name, file)
     if isinstance(cached := try_to_load_from_cache(name, file), str):

@@ -1,46 +1,50 @@
 """Finding the user's own terms in the corpus, whether or not they look like candidates."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from bootie.corpus.names import Names
 from bootie.corpus.parsed import Pos
 from bootie.corpus.text import words_of
-from bootie.corpus.tokens import Spans, Tokens, phrase_hash
+from bootie.corpus.tokens import HashTable, Spans, Tokens, extend_hashes, following, phrase_hash
 
 # With this many capitalised uses for each plain one, "Apple" and "apple" are different words.
 NAME_SHARE = 0.1
 
 
+class PhraseIndex:
+    """Phrases to look for, each given as its folded words."""
+
+    def __init__(self, phrases: Iterable[Sequence[str]]) -> None:
+        phrases = list(phrases)
+        openings = {words[:end] for words in phrases for end in range(1, len(words))}
+        self._openings = HashTable([phrase_hash(words) for words in openings])
+        self._phrases = HashTable([phrase_hash(words) for words in phrases])
+
+    def find(self, tokens: Tokens) -> Spans:
+        start = end = np.arange(len(tokens))
+        hashes, found = np.zeros(len(tokens), np.uint64), []
+        # A known term outweighs a guessed sentence break, but not a blank line.
+        can_go_on = following(~tokens.opens_paragraph)
+        while len(start):
+            hashes, end = extend_hashes(hashes, tokens.word_hashes[tokens.word[end]]), end + 1
+            found.append(Spans(start, end).where(self._phrases.find(hashes) >= 0))
+            goes_on = (self._openings.find(hashes) >= 0) & can_go_on[end - 1]
+            start, end, hashes = start[goes_on], end[goes_on], hashes[goes_on]
+        return Spans.joined(*found)
+
+
 def find_terms(tokens: Tokens, names: Names, terms: Iterable[str]) -> Spans:
     """Find every mention of the terms, ignoring spacing and, unless it tells, case."""
-    by_length = defaultdict(set)
-    capitalised: set[str] = set()
-    plain: set[str] = set()
-    for term in terms:
-        words = words_of(term)
-        by_length[len(words)].add(words)
-        if len(words) == 1:
-            (plain if term == term.lower() else capitalised).add(words[0])
-    spans = Spans.joined(*(_find(tokens, phrases) for phrases in by_length.values()))
-    if capitalised - plain:
-        other_word = tokens.word_in(capitalised - plain) & _is_ordinary_word(tokens, names)
+    phrases = {term: words_of(term) for term in terms}
+    spans = PhraseIndex(phrases.values()).find(tokens)
+    single = {term: words[0] for term, words in phrases.items() if len(words) == 1}
+    plain = {word for term, word in single.items() if term == term.lower()}
+    if capitalised := set(single.values()) - plain:
+        other_word = tokens.word_in(capitalised) & _is_ordinary_word(tokens, names)
         spans = spans.where((spans.length > 1) | ~other_word[spans.start])
     return spans
-
-
-def _find(tokens: Tokens, phrases: set[tuple[str, ...]]) -> Spans:
-    """Find phrases that all have the same number of tokens."""
-    length = len(next(iter(phrases)))
-    start = np.flatnonzero(tokens.word_in(words[0] for words in phrases))
-    start = start[start + length <= len(tokens)]
-    spans = Spans(start, start + length)
-    wanted = np.array([phrase_hash(words) for words in phrases], np.uint64)
-    spans = spans.where(np.isin(tokens.hashes(spans), wanted))
-    # A known term outweighs a guessed sentence break, but not a blank line.
-    return spans.where(Spans(spans.start + 1, spans.end).total(tokens.opens_paragraph) == 0)
 
 
 def _is_ordinary_word(tokens: Tokens, names: Names) -> np.ndarray:

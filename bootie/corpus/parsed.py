@@ -1,7 +1,7 @@
 """Parsed text as it is stored: a few integers for each token."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, IntFlag
 from typing import Any, Self
@@ -69,6 +69,10 @@ class Parsed:
 
     def __len__(self) -> int:
         return len(self.form)
+
+    def form_is(self, test: Callable[[str], bool]) -> np.ndarray:
+        """Test each token as it was written."""
+        return np.array([test(form) for form in self.forms], bool)[self.form]
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {name: getattr(self, name) for name in COLUMNS}

@@ -5,7 +5,7 @@ document's own line lengths and capitals, so the user need not say.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -43,6 +43,10 @@ def passages_of(text: str) -> Iterator[Passage]:
             yield from _short_passages(text, start, line.end(), opens_paragraph)
             start, opens_paragraph = following.start(), blank
     yield from _short_passages(text, start, lines[-1].end(), opens_paragraph)
+
+
+def numbered_passages(documents: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Passage]]:
+    return ((number, passage) for number, text in documents for passage in passages_of(text))
 
 
 def _wrap_width(lines: list[str]) -> int | None:

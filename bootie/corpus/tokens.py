@@ -1,6 +1,6 @@
 """The whole parsed corpus in memory, with the facts about each token that matching needs."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from hashlib import blake2b
 from typing import NamedTuple, Self
@@ -32,6 +32,20 @@ def phrase_hash(words: Iterable[str]) -> int:
 def extend_hashes(hashes: np.ndarray, next_words: np.ndarray | np.uint64) -> np.ndarray:
     """Take one step of `phrase_hash` for many phrases at once."""
     return hashes * np.uint64(_MULTIPLIER) + next_words
+
+
+class HashTable:
+    """The places of some hashes in a list, to be looked up many at a time."""
+
+    def __init__(self, hashes: Sequence[int] | np.ndarray) -> None:
+        self._sorted, self._places = np.unique(np.array(hashes, np.uint64), return_index=True)
+
+    def find(self, hashes: np.ndarray) -> np.ndarray:
+        """Return where each hash first stands in the list, or -1."""
+        if not len(self._sorted):
+            return np.full(len(hashes), -1)
+        place = np.searchsorted(self._sorted, hashes).clip(max=len(self._sorted) - 1)
+        return np.where(self._sorted[place] == hashes, self._places[place], -1)
 
 
 def previous(values: np.ndarray) -> np.ndarray:
@@ -92,6 +106,16 @@ class Spans(NamedTuple):
         span = np.repeat(np.arange(self.size), self.length)
         return span, np.arange(len(span)) + (self.end - self.length.cumsum())[span]
 
+    def best_apart(self, scores: np.ndarray) -> np.ndarray:
+        """Return the indices of spans that do not overlap, having taken the best first."""
+        taken, chosen = bytearray(self.end.max(initial=0)), []
+        order = np.argsort(-scores, kind="stable")
+        for span, start, end in np.column_stack([order, *self.where(order)]).tolist():
+            if not any(taken[start:end]):
+                taken[start:end] = b"\1" * (end - start)
+                chosen.append(span)
+        return np.array(sorted(chosen, key=self.start.__getitem__), np.int64)
+
     def cover(self, size: int) -> np.ndarray:
         """Mark the tokens that lie in any span."""
         covered = np.zeros(size, bool)
@@ -103,7 +127,7 @@ class Tokens:
     """Every token of the corpus. Each array has one entry per token unless it says otherwise."""
 
     def __init__(self, parsed: Parsed) -> None:
-        self.parsed = parsed
+        self.parsed, self.form_is = parsed, parsed.form_is
         folded = [fold(form) for form in parsed.forms]
         self.words = sorted(set(folded))
         self._numbers = {word: number for number, word in enumerate(self.words)}
@@ -124,10 +148,6 @@ class Tokens:
 
     def __len__(self) -> int:
         return len(self.parsed)
-
-    def form_is(self, test: Callable[[str], bool]) -> np.ndarray:
-        """Test each token as it was written."""
-        return np.array([test(form) for form in self.parsed.forms], bool)[self.parsed.form]
 
     def word_in(self, words: Iterable[str]) -> np.ndarray:
         chosen = np.zeros(len(self.words), bool)
@@ -163,6 +183,12 @@ class Tokens:
         hashes = np.add.reduceat(terms, self.sentences.start)
         original[np.unique(hashes, return_index=True)[1]] = True
         return original[self.sentence]
+
+    @cached_property
+    def word_in_document(self) -> np.ndarray:
+        """A number that is the same for tokens with the same word in the same document."""
+        pairs = self.parsed.document.astype(np.int64) << 32 | self.word
+        return np.unique(pairs, return_inverse=True)[1].astype(np.int32)
 
     def hashes(self, spans: Spans) -> np.ndarray:
         """Return the `phrase_hash` of each span."""
@@ -200,6 +226,21 @@ class Tokens:
 
     def _flagged(self, flag: Flag) -> np.ndarray:
         return self.parsed.flags & int(flag) > 0
+
+
+class Apart(Tokens):
+    """Tokens whose documents share no words, so that no count reaches from one into another."""
+
+    def __init__(self, together: Tokens) -> None:
+        super().__init__(together.parsed)
+        self._together, self.word = together, together.word_in_document
+        first = np.unique(self.word, return_index=True)[1]
+        self.words = [together.words[word] for word in together.word[first].tolist()]
+        salt = self.parsed.document[first].astype(np.uint64)
+        self.word_hashes = extend_hashes(together.word_hashes[together.word[first]], salt)
+
+    def word_in(self, words: Iterable[str]) -> np.ndarray:
+        return self._together.word_in(words)
 
 
 def _has_letter(form: str) -> bool:

@@ -10,7 +10,7 @@ from scipy import sparse
 from bootie.corpus.candidates import find_candidates
 from bootie.corpus.names import Names
 from bootie.corpus.text import words_of
-from bootie.corpus.tokens import Spans, Tokens, phrase_hash
+from bootie.corpus.tokens import HashTable, Spans, Tokens, phrase_hash
 from bootie.patterns.contexts import Contexts
 from bootie.patterns.notation import Pattern
 from bootie.patterns.table import PatternTable
@@ -33,7 +33,7 @@ class TermTask:
         self.occurrences = find_occurrences(tokens, self.names, candidates, given_terms)
         self.spans = self.occurrences.spans
         self.hashes, self.item = np.unique(self.occurrences.hashes, return_inverse=True)
-        self.size = len(self.hashes)
+        self.size, self._items = len(self.hashes), HashTable(self.hashes)
         self.contexts = Contexts(tokens, self.spans, self.occurrences.is_whole)
 
         # The user's pattern vouches for the boundaries of what it extracts.
@@ -57,10 +57,7 @@ class TermTask:
 
     def items_for(self, hashes: np.ndarray) -> np.ndarray:
         """Return the item that has each hash, or -1."""
-        if not self.size:
-            return np.full(len(hashes), -1)
-        place = np.searchsorted(self.hashes, hashes).clip(max=self.size - 1)
-        return np.where(self.hashes[place] == hashes, place, -1)
+        return self._items.find(hashes)
 
     def text(self, item: int) -> str:
         """Return the item's commonest spelling."""
