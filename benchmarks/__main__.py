@@ -4,10 +4,16 @@ from pathlib import Path
 
 import click
 
-from benchmarks import methods, speed, terms
+from benchmarks import gold, methods, speed, tagging, terms
 from benchmarks.corpora import Corpora
 
-SUITES = {"terms": terms.rows, "methods": methods.rows, "speed": speed.rows}
+SUITES = {
+    "terms": terms.rows,
+    "methods": methods.rows,
+    "tagging": tagging.rows,
+    "gold": gold.rows,
+    "speed": speed.rows,
+}
 
 
 @click.command()

@@ -6,7 +6,7 @@ import random
 import re
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
@@ -54,9 +54,11 @@ class Gold:
 class Corpora:
     def __init__(self, data: Path, folder: Path) -> None:
         self.data, self.folder = data, folder
-        self._gold: dict[str, Gold] = {}
+        self._gold: dict[tuple[str, str], Gold] = {}
 
-    def records(self, name: str, part: str = "*", words: int | None = None) -> list[dict[str, Any]]:
+    def records(
+        self, name: str, part: str = "*", words: int | None = None, draw: int = 0
+    ) -> list[dict[str, Any]]:
         """Read a set, or a random sample of its documents with about so many words."""
         records: list[dict[str, Any]] = []
         for path in sorted((self.data / name).glob(f"{part}.jsonl.gz"), reverse=True):
@@ -64,17 +66,17 @@ class Corpora:
                 records += map(json.loads, file)
         if words is None:
             return records
-        random.Random(0).shuffle(records)
+        random.Random(draw).shuffle(records)
         totals = accumulate(len(record["text"].split()) for record in records)
         return records[: 1 + sum(total <= words for total in totals)]
 
-    def gold(self, name: str) -> Gold:
-        if name not in self._gold:
-            self._gold[name] = Gold(name, self.records(name))
-        return self._gold[name]
+    def gold(self, name: str, part: str = "*") -> Gold:
+        if (name, part) not in self._gold:
+            self._gold[name, part] = Gold(name, self.records(name, part))
+        return self._gold[name, part]
 
-    def seeds(self, name: str) -> Seeds:
-        files = sorted((self.data / "seeds" / name / "top10").glob("*.txt"))
+    def seeds(self, name: str, protocol: str = "top10") -> Seeds:
+        files = sorted((self.data / "seeds" / name / protocol).glob("*.txt"))
         return {path.stem: path.read_text(encoding="utf-8").splitlines() for path in files}
 
     def write_text(self, name: str, records: Iterable[dict[str, Any]]) -> Path:
@@ -84,13 +86,20 @@ class Corpora:
         path.write_text("\n".join(lines), encoding="utf-8")
         return path
 
+    def write_gold(self, records: Iterable[dict[str, Any]]) -> Path:
+        path = self.folder / "gold.jsonl"
+        path.write_text("\n".join(map(json.dumps, records)), encoding="utf-8")
+        return path
+
     @contextmanager
-    def project(self, name: str, seeds: Seeds, **options: Any) -> Iterator[Project]:
+    def project(
+        self, name: str, seeds: Seeds, part: str = "*", **options: Any
+    ) -> Iterator[Project]:
         """Open a new project. Each corpus is parsed only once."""
-        parsed = self.folder / f"{name}-{hash(frozenset(options.items()))}.db"
+        parsed = self.folder / f"{name}-{hash((part, *options.items()))}.db"
         if not parsed.exists():
             Project.init(
-                parsed, corpus=self.write_text(name, self.records(name)), **options
+                parsed, corpus=self.write_text(name, self.records(name, part)), **options
             ).close()
         with Project(shutil.copy(parsed, self.folder / "run.db")) as project:
             project.add(seeds=seeds)
@@ -98,6 +107,20 @@ class Corpora:
             # Keep the vectors for the next run. They make it quicker, and change no result.
             with Project(parsed) as blank, blank.db.atomic():
                 vectors.save(blank.db, dict(project.db.execute("select * from vectors")))
+
+
+def f1(
+    found: list[list[tuple[int, int, str]]], records: list[dict[str, Any]], labels: Collection[str]
+) -> float:
+    """Score another program's spans for each record, as `evaluate` scores bootie's."""
+    tagged = {(number, *span) for number, spans in enumerate(found) for span in spans}
+    gold = {
+        (number, span["start"], span["end"], span["label"])
+        for number, record in enumerate(records)
+        for span in record["spans"]
+        if span["label"] in labels
+    }
+    return 2 * len(tagged & gold) / (len(tagged) + len(gold))
 
 
 def promoted(project: Project) -> list[dict[str, Any]]:

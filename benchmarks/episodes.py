@@ -73,45 +73,28 @@ class Run:
         self.seen = np.array(
             [gold.counts[plain(t)].total() if plain(t) in gold.label else 0 for t in texts]
         )
-        self.items = np.zeros(self.truth.shape, np.int8)
-        self.confidence = np.zeros(self.truth.shape, np.float32)
-        self.patterns = np.zeros((len(self.truth), task.patterns.size), np.int8)
+        items = np.zeros(self.truth.shape, np.int8)
+        patterns = np.zeros((len(self.truth), task.patterns.size), np.int8)
         for label, truth in enumerate(self.truth):
-            self.items[label, self._seed_terms(truth)] = Standing.GIVEN
-            self.patterns[label, self._seed_patterns(truth)] = Standing.GIVEN
+            items[label, self._seed_terms(truth)] = Standing.GIVEN
+            patterns[label, self._seed_patterns(truth)] = Standing.GIVEN
+        available, confidence = task.has_mention(known(items)), np.zeros(items.shape, np.float32)
+        self.lexicon = Lexicon(
+            list(episode.labels), Coupling({}), 1, items, patterns, available, confidence
+        )
 
     def iterations(self, method: Agreement) -> Iterator[tuple[Lexicon, Scores]]:
-        task, labels = self.task, list(self.episode.labels)
-        for number in range(1, 60 if self.episode.until_done else 21):
-            available = task.count(task.mentions(known(self.items))) > 0
-            lexicon = Lexicon(
-                labels,
-                Coupling({}),
-                number,
-                self.items.copy(),
-                self.patterns.copy(),
-                available,
-                self.confidence,
-            )
-            quota = growing_quota(lexicon, 10) if self.episode.until_done else 10
-            scores = method.scorer.score(task, lexicon, quota)
-            yield lexicon, scores
-            proposal = method.choose(task, lexicon, scores, quota)
+        for _ in range(59 if self.episode.until_done else 20):
+            quota = growing_quota(self.lexicon, 10) if self.episode.until_done else 10
+            scores = method.scorer.score(self.task, self.lexicon, quota)
+            yield self.lexicon, scores
+            proposal = method.choose(self.task, self.lexicon, scores, quota)
             if not proposal.items:
                 return
-            for choice in proposal.items:
-                self.confidence[choice.label, choice.index_] = choice.score
-            for standing, choices, status in (
-                (self.items, proposal.items, Standing.PROMOTED),
-                (self.items, proposal.withdrawn_items, Standing.WITHDRAWN),
-                (self.patterns, proposal.patterns, Standing.PROMOTED),
-                (self.patterns, proposal.withdrawn_patterns, Standing.WITHDRAWN),
-            ):
-                for choice in choices:
-                    standing[choice.label, choice.index_] = status
+            self.lexicon = self.lexicon.after(self.task, proposal)
 
     def outcome(self) -> Outcome:
-        promoted = self.items == Standing.PROMOTED
+        promoted = self.lexicon.items == Standing.PROMOTED
         right = promoted & self.truth
         wanted = sum(len(self.gold.terms(label, seen=2)) for label in self.episode.labels)
         return Outcome(

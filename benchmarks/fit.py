@@ -18,7 +18,7 @@ from scipy.special import expit
 from benchmarks.corpora import Corpora, Gold
 from benchmarks.episodes import LABELS, Episode, Outcome, Run, episodes
 from bootie import Project
-from bootie.corpus.parse import ONE_THREAD
+from bootie.corpus.workers import ONE_THREAD
 from bootie.loop.agreement.method import Agreement
 from bootie.loop.agreement.scoring import WEIGHTS_FILE, Scores, Weights
 from bootie.loop.method import Lexicon, best_first

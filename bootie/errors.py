@@ -7,6 +7,12 @@ class BootieError(Exception):
     """A fault in the input. The message gives the place, the cause and the remedy."""
 
 
+def no_seeds() -> BootieError:
+    return BootieError(
+        'The project has no seeds.\nAdd some, as in "bootie add --seeds people.txt".'
+    )
+
+
 def count(number: int, noun: str) -> str:
     """Put a number before a noun, for a message.
 

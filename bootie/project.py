@@ -9,13 +9,27 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from bootie.corpus.documents import Reading
 from bootie.entries import ACCEPTED, REJECTED, SEED, Entry
 from bootie.errors import BootieError, count
 from bootie.loop.methods import DEFAULT_METHOD
-from bootie.results import Changes, Explanation, Iteration, Run, Search, Status, Stop
-from bootie.store import connection, log, reports, texts
+from bootie.results import (
+    Changes,
+    Evaluation,
+    Explanation,
+    Export,
+    Iteration,
+    Run,
+    Search,
+    Status,
+    Stop,
+    Tagged,
+    Training,
+)
+from bootie.store import connection, log, reports, tagger, texts
 
 if TYPE_CHECKING:
+    from bootie.corpus.gold import Gold
     from bootie.loop.workspace import Workspace
 
 PathLike = str | os.PathLike[str]
@@ -63,14 +77,15 @@ class Project:
         from bootie.loop.embeddings import choose_encoder
         from bootie.loop.workspace import Workspace
 
-        path = Path(path)
+        path, how = Path(path), Reading(**reading)
         with connection.creating(path, replace=force) as db:
-            given = inputs.Inputs(seeds, corpus, reading)
+            given = inputs.read_seed_files(seeds, how.encoding)
+            files = inputs.corpus_files(corpus, given.files)
             connection.save_settings(db, {"model": ingest.choose_model(model)})
             connection.save_settings(db, choose_encoder(encoder))
             decide.declare(db, given.label_files, given.seeds)
             added = decide.add_seeds(db, given.seeds, undoable=False)
-            ingest.add_documents(db, given.files, path.parent, given.reading, workers, progress)
+            ingest.add_documents(db, files, path.parent, how, workers, progress)
             workspace = Workspace(db)
             workspace.save_mentions()
             seeds_only = [entry for entry in added if entry.status == SEED]
@@ -118,14 +133,14 @@ class Project:
         """Add seeds, by text or file, and documents. A known id with new text replaces the old."""
         from bootie.actions import decide, ingest, inputs, search
 
-        given, changes = inputs.Inputs(seeds, corpus, reading), Changes()
+        how, changes = Reading(**reading), Changes()
+        given = inputs.read_seed_files(seeds, how.encoding)
+        files = inputs.corpus_files(corpus, given.files)
         with self._changing():
             decide.declare(self.db, given.label_files, given.seeds)
             added = decide.add_seeds(self.db, decide.as_seeds(self.db, texts, label) + given.seeds)
             if corpus:
-                changes = ingest.add_documents(
-                    self.db, given.files, self._folder, given.reading, workers, progress
-                )
+                changes = ingest.add_documents(self.db, files, self._folder, how, workers, progress)
             search.check_matches(self._loaded(), added, needs_one=False)
         if changes.replaced:
             connection.erase_log(self.db)
@@ -144,7 +159,7 @@ class Project:
         from bootie.actions import decide, ingest, inputs
         from bootie.seeds import seeds_from
 
-        given = inputs.Inputs(seeds, (), {"encoding": encoding})
+        given = inputs.read_seed_files(seeds, encoding)
         ids = [documents] if isinstance(documents, str) else list(documents)
         with self._changing():
             named = seeds_from({self._label(label) or "": texts})
@@ -194,6 +209,7 @@ class Project:
                 labels=reports.label_counts(self.db, self._label(label)),
                 unmatched_seeds=reports.unmatched_seeds(self.db),
                 doubted_seeds=reports.doubted_seeds(self.db, self._label(label)),
+                tagger=tagger.state(self.db),
             )
 
     def terms(self, label: str | None = None) -> list[dict[str, Any]]:
@@ -228,6 +244,90 @@ class Project:
             method = (reports.last_iteration(self.db) or {}).get("method", DEFAULT_METHOD)
             return Explanation(text, [], why_not(self._loaded(), kind, text, method))
 
+    def train(
+        self,
+        *,
+        gold: Paths = (),
+        rename: Mapping[str, str] | None = None,
+        language_model: str | None = None,
+        entropy_weight: float | None = None,
+        progress: Callable[[str, int, int], None] | None = None,
+        **reading: Any,
+    ) -> Training:
+        """Fit the tagger to the project's own labels, and to any `gold` files.
+
+        `rename` maps the gold's labels to the project's. `progress` gets a stage's name, the
+        steps that are done, and their total if that is known.
+        """
+        from bootie.actions.train import train
+        from bootie.tagging.tagger import to_bytes
+
+        # Training only reads, so that others can go on writing for the minutes that it takes.
+        with self._transaction(writes=False):
+            documents = self._gold(gold, rename, reading) if gold else []
+            workspace, basis = self._loaded(), tagger.basis(self.db)
+            corpus = texts.corpus_version(self.db)
+            trained = train(
+                workspace, documents, language_model, entropy_weight, progress or (lambda *_: None)
+            )
+        with self._transaction(writes=True):
+            tagger.save(self.db, basis, trained.settings, to_bytes(trained.tagger))
+            if texts.corpus_version(self.db) == corpus:
+                workspace.embeddings.save()
+        return trained.summary
+
+    def tag(
+        self,
+        paths: Paths = (),
+        *,
+        texts: Iterable[str] = (),
+        untrained: bool = False,
+        workers: int | None = None,
+        **reading: Any,
+    ) -> Iterator[Tagged]:
+        """Tag the documents in some files and folders, and then some `texts`, one at a time.
+
+        With `untrained`, use the lexicon and patterns even if there is a trained tagger.
+        """
+        from bootie.actions import inputs, tag
+
+        documents = inputs.documents(paths, texts, Reading(**reading), self._folder)
+        with self._transaction(writes=False):
+            found = tag.tagged(tag.current_tagger(self.db, untrained), documents, workers)
+        return (Tagged(id_, text, tagging.spans) for id_, text, tagging in found)
+
+    def evaluate(
+        self,
+        gold: Paths,
+        *,
+        rename: Mapping[str, str] | None = None,
+        untrained: bool = False,
+        **reading: Any,
+    ) -> Evaluation:
+        """Score what `tag` finds, and the terms of each iteration, against labelled text."""
+        from bootie.actions import tag
+        from bootie.actions.evaluate import evaluate
+
+        with self._transaction(writes=False):
+            documents = self._gold(gold, rename, reading)
+            return evaluate(self.db, tag.current_tagger(self.db, untrained), documents)
+
+    def export(
+        self,
+        form: str,
+        path: PathLike,
+        *,
+        dev: PathLike | None = None,
+        dev_share: float = 0.2,
+        untrained: bool = False,
+    ) -> Export:
+        """Write the lexicon, the tagger or training data. `dev` takes a share of the last."""
+        from bootie.export.formats import Request, export
+
+        with self._transaction(writes=False):
+            request = Request(self.db, Path(path), Path(dev) if dev else None, dev_share, untrained)
+            return export(form, request)
+
     def close(self) -> None:
         self.db.close()
 
@@ -244,6 +344,11 @@ class Project:
             decisions = decide.decide(self.db, texts, label, status)
             search.check_matches(self._loaded(), decisions, needs_one=False)
         return decisions
+
+    def _gold(self, paths: Paths, rename: Mapping[str, str] | None, reading: Any) -> "list[Gold]":
+        from bootie.actions.gold import gold_documents
+
+        return gold_documents(paths, Reading(**reading), reports.labels(self.db), rename or {})
 
     def _label(self, label: str | None) -> str | None:
         return None if label is None else reports.known_label(self.db, label)

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+TERM_COLUMNS = ("term", "label", "iteration", "score", "status", "mentions")
+
 
 class Scored(NamedTuple):
     text: str
@@ -45,6 +47,7 @@ class Status(NamedTuple):
     labels: list[dict[str, Any]]
     unmatched_seeds: list[str]
     doubted_seeds: list[dict[str, str]]  # Each with its term, label and cause.
+    tagger: str  # "untrained", "trained", or "outdated" if the lexicon has changed since.
 
 
 class Mention(NamedTuple):
@@ -95,3 +98,42 @@ class Explanation(NamedTuple):
     text: str
     chains: list[list[Step]]  # For each label that it stands under: from it back to a seed.
     why_not: list[str]  # If no label holds it.
+
+
+class Span(NamedTuple):
+    """A mention that a tagger found. Offsets count characters, and `end` is exclusive."""
+
+    start: int
+    end: int
+    label: str
+    text: str
+    score: float
+    reason: str
+
+
+class Tagged(NamedTuple):
+    id: str
+    text: str
+    spans: list[Span]
+
+
+class Training(NamedTuple):
+    """What a tagger learned from."""
+
+    tokens: int
+    mentions: dict[str, int]  # By label, as the project labelled them.
+    unknown_tokens: int
+    gold_mentions: int
+
+
+class Evaluation(NamedTuple):
+    labels: list[dict[str, Any]]  # Each with its counts, precision, recall and F1.
+    overall: dict[str, Any]
+    misses: list[dict[str, Any]]  # Commonest first, like the false alarms.
+    false_alarms: list[dict[str, Any]]
+    iterations: list[dict[str, Any]]  # The precision of the terms that each promoted.
+
+
+class Export(NamedTuple):
+    written: str  # What the files hold, such as "120 terms".
+    left_out: list[str]  # What the format could not express.

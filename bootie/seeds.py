@@ -70,6 +70,10 @@ def seeds_from(lines_by_label: Mapping[str, Iterable[str]]) -> list[Entry]:
     ]
 
 
+def is_comment(line: str) -> bool:
+    return not line.split()[0].strip("#")
+
+
 def _read_file(path: Path, encoding: str) -> Iterator[Entry]:
     if format_of(path) in TABLES:
         remedy = "Head the columns term and label, or save a plain list as LABEL.txt."
@@ -79,7 +83,7 @@ def _read_file(path: Path, encoding: str) -> Iterator[Entry]:
     else:
         label = path.with_suffix("").stem if path.suffix.lower() == ".gz" else path.stem
         for number, line in enumerate(read_lines(path, encoding), 1):
-            if term_key(line) and line.split()[0].strip("#"):
+            if term_key(line) and not is_comment(line):
                 yield _seed(line, label, f"{path}, line {number}")
         return
     for number, record in records:
@@ -106,6 +110,8 @@ def _spacy_phrase(pattern: Any, origin: str) -> str:
     words = []
     for token in pattern:
         match list(token.items()) if isinstance(token, dict) else None:
+            case [("IS_SPACE", True), *_]:
+                continue
             case [(attribute, str(word))] if attribute.upper() in ("LOWER", "TEXT", "ORTH"):
                 words.append(word)
             case _:

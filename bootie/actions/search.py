@@ -7,9 +7,10 @@ from functools import lru_cache
 import numpy as np
 from rapidfuzz import fuzz, process
 
+from bootie.corpus.hashes import phrase_hash
 from bootie.corpus.matching import find_terms
+from bootie.corpus.spans import Spans
 from bootie.corpus.text import words_of
-from bootie.corpus.tokens import Spans, phrase_hash
 from bootie.entries import Entry
 from bootie.errors import BootieError, quoted
 from bootie.loop.workspace import Workspace

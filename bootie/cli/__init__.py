@@ -6,9 +6,10 @@ from typing import Any
 
 import click
 
-from bootie.cli import build, look, steer
-from bootie.cli.output import harmless, note
+from bootie.cli import build, deploy, look, steer
+from bootie.cli.output import note
 from bootie.errors import BootieError
+from bootie.safe_text import harmless
 
 
 class _Notices(logging.Handler):
@@ -37,7 +38,7 @@ class _Commands(click.Group):
 
 main = _Commands(
     "bootie",
-    help="Grow lexicons and readable patterns from a few examples and raw text.",
+    help="Grow lexicons, readable patterns and a tagger from a few examples and raw text.",
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
     commands=[
         build.init,
@@ -53,6 +54,10 @@ main = _Commands(
         steer.reject,
         steer.undo,
         steer.rewind,
+        deploy.tag,
+        deploy.train,
+        deploy.evaluate,
+        deploy.export,
     ],
 )
 click.version_option(package_name="bootie")(main)

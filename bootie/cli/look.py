@@ -7,6 +7,7 @@ from bootie.cli.explanation import explanation_lines
 from bootie.cli.output import in_context, print_json, print_rows, say
 from bootie.errors import count, quoted
 from bootie.project import Project
+from bootie.results import TERM_COLUMNS
 
 TERMS_SHOWN = 15
 
@@ -27,7 +28,7 @@ def status(project: Project, label: str | None, form: str | None) -> None:
         documents = count(status.documents, "document")
         iterations = count(status.iterations, "iteration")
         say(f"{project.path}: {documents}, {iterations}")
-        say(f"Parser {status.model}, encoder {status.encoder}\n")
+        say(f"Parser {status.model}, encoder {status.encoder}, tagger {status.tagger}\n")
     columns = ["label", "seeds", "terms", "patterns", "rejected", "withdrawn"]
     print_rows(status.labels, columns, form)
     if form is None and status.stop_reason:
@@ -46,8 +47,7 @@ def status(project: Project, label: str | None, form: str | None) -> None:
 @options.with_project
 def terms(project: Project, label: str | None, form: str | None) -> None:
     """List the terms."""
-    columns = ["term", "label", "iteration", "score", "status", "mentions"]
-    print_rows(project.terms(label), columns, form)
+    print_rows(project.terms(label), TERM_COLUMNS, form)
 
 
 @click.command()

@@ -35,16 +35,20 @@ corpus = click.option(
     "--corpus", metavar="PATH", multiple=True, help="A corpus file or folder. May be repeated."
 )
 encoding = click.option("--encoding", metavar="NAME", default="UTF-8", help="The files' encoding.")
+text_field = click.option(
+    "--text-field", metavar="NAME", default="text", help="The field with the text."
+)
+workers = click.option(
+    "--workers", metavar="N", type=click.IntRange(1), help="Parse on N cores, not on all."
+)
 reading = together(
-    click.option("--text-field", metavar="NAME", default="text", help="The field with the text."),
+    text_field,
     click.option("--id-field", metavar="NAME", help='The field with the id, if it is not "id".'),
     encoding,
 )
 parsing = together(
     click.option("--skip-unreadable", is_flag=True, help="Leave out files that cannot be read."),
-    click.option(
-        "--workers", metavar="N", type=click.IntRange(1), help="Parse on N cores, not on all."
-    ),
+    workers,
 )
 as_json = click.option("--json", "form", flag_value="json", help="Print JSON.")
 form = together(as_json, click.option("--csv", "form", flag_value="csv", help="Print CSV."))

@@ -1,6 +1,5 @@
 """Printing. Results go to stdout and notices to stderr, and the user's text stays text."""
 
-import csv
 import json
 import re
 import sys
@@ -11,15 +10,9 @@ from typing import Any
 import click
 
 from bootie.results import Mention
+from bootie.safe_text import harmless, write_csv
 
 CONTEXT_CHARACTERS = 60
-_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")
-
-
-def harmless(text: str) -> str:
-    """Replace the characters that a terminal would obey."""
-    return _CONTROL.sub("\ufffd", text)
 
 
 def say(text: str = "") -> None:
@@ -34,12 +27,15 @@ def print_json(value: Any) -> None:
     click.echo(json.dumps(_plain(value), indent=2))
 
 
+def print_json_line(value: Any) -> None:
+    click.echo(json.dumps(_plain(value)))
+
+
 def print_rows(rows: Sequence[dict[str, Any]], columns: Sequence[str], form: str | None) -> None:
     if form == "json":
         print_json(rows)
     elif form == "csv":
-        table = [[_inert(row[column]) for column in columns] for row in rows]
-        csv.writer(sys.stdout, lineterminator="\n").writerows([columns, *table])
+        write_csv(sys.stdout, rows, columns)
     else:
         aligned = [_aligned(column, [row[column] for row in rows]) for column in columns]
         say("\n".join("  ".join(cells).rstrip() for cells in zip(*aligned, strict=True)))
@@ -56,14 +52,23 @@ def in_context(mention: Mention) -> str:
 
 
 @contextmanager
-def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(description: str) -> Iterator[Callable[..., None]]:
+    """Give a function that takes the steps done, their total, and perhaps a new description."""
     from rich.console import Console
     from rich.progress import Progress
 
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(description, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        task, shown = bar.add_task(description, total=None), description
+
+        def update(done: int, total: int, stage: str = description) -> None:
+            nonlocal task, shown
+            if stage != shown:
+                bar.remove_task(task)
+                task, shown = bar.add_task(stage, total=None), stage
+            bar.update(task, completed=done, total=total or None)
+
+        yield update
 
 
 def _aligned(heading: str, values: list[Any]) -> list[str]:
@@ -71,13 +76,6 @@ def _aligned(heading: str, values: list[Any]) -> list[str]:
     width = max(map(len, [heading, *cells]))
     align = str.rjust if values and isinstance(values[0], int | float) else str.ljust
     return [align(cell, width) for cell in (heading, "-" * width, *cells)]
-
-
-def _inert(value: Any) -> Any:
-    """Keep a spreadsheet from running a cell as a formula."""
-    if not isinstance(value, str):
-        return value
-    return "'" * value.startswith(_FORMULA) + harmless(value)
 
 
 def _plain(value: Any) -> Any:

@@ -6,7 +6,8 @@ import numpy as np
 
 from bootie.corpus.names import Names
 from bootie.corpus.phrases import Phrases
-from bootie.corpus.tokens import Spans, Tokens, following, previous
+from bootie.corpus.spans import Spans, following, previous
+from bootie.corpus.tokens import Tokens
 
 MOST_WORDS = 6
 MOST_TOKENS = 16

@@ -61,12 +61,14 @@ def read_documents(path: Path, reading: Reading, base: Path) -> Iterator[Documen
         )
     for row, (line, record) in enumerate(records, 1):
         try:
-            yield _document(record, reading, f"{name}:{row}", f"{name}, line {line}")
+            yield document_from(record, reading, f"{name}:{row}", f"{name}, line {line}")
         except BootieError as error:
             raise BootieError(f"{path}, line {line}: {error}") from None
 
 
-def _document(record: dict[str, Any], reading: Reading, default_id: str, source: str) -> Document:
+def document_from(
+    record: dict[str, Any], reading: Reading, default_id: str, source: str
+) -> Document:
     text_field = field_name(record, reading.text_field)
     if text_field is None:
         raise BootieError(

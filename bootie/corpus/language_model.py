@@ -82,12 +82,6 @@ class LanguageModel:
             threads.shutdown(cancel_futures=True)
         return [kinds[number] for number in range(len(names))]
 
-    def class_names(self, name: str, most: int = 3) -> list[str]:
-        """Return the words that the model would put in the blank."""
-        (answer,) = self._answers(np.array([self._question(name)]))
-        scores = self._pieces @ answer + self._weights["vocab_projector.bias"]
-        return [self.tokenizer.id_to_token(piece) for piece in np.argsort(-scores)[:most]]
-
     @cached_property
     def _main_directions(self) -> PCA:
         return PCA(DIMENSIONS, svd_solver="covariance_eigh").fit(self._pieces)

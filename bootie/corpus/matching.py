@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from bootie.corpus.hashes import HashTable, extend_hashes, phrase_hash
 from bootie.corpus.names import Names
 from bootie.corpus.parsed import Pos
+from bootie.corpus.spans import Spans, following
 from bootie.corpus.text import words_of
-from bootie.corpus.tokens import HashTable, Spans, Tokens, extend_hashes, following, phrase_hash
+from bootie.corpus.tokens import Tokens
 
 # With this many capitalised uses for each plain one, "Apple" and "apple" are different words.
 NAME_SHARE = 0.1
@@ -42,12 +44,12 @@ def find_terms(tokens: Tokens, names: Names, terms: Iterable[str]) -> Spans:
     single = {term: words[0] for term, words in phrases.items() if len(words) == 1}
     plain = {word for term, word in single.items() if term == term.lower()}
     if capitalised := set(single.values()) - plain:
-        other_word = tokens.word_in(capitalised) & _is_ordinary_word(tokens, names)
+        other_word = tokens.word_in(capitalised) & is_ordinary_word(tokens, names)
         spans = spans.where((spans.length > 1) | ~other_word[spans.start])
     return spans
 
 
-def _is_ordinary_word(tokens: Tokens, names: Names) -> np.ndarray:
+def is_ordinary_word(tokens: Tokens, names: Names) -> np.ndarray:
     """Mark the tokens that a capitalised term does not mean: "who" for WHO, "react" for React."""
     is_upper = tokens.form_is(lambda form: len(form) > 1 and form.isupper())
     is_shouted = (tokens.sentences.total(tokens.has_letter & ~is_upper) == 0)[tokens.sentence]

@@ -5,8 +5,10 @@ What a capital means is judged from how the same corpus writes the word elsewher
 
 import numpy as np
 
+from bootie.corpus.hashes import extend_hashes
 from bootie.corpus.parsed import Pos
-from bootie.corpus.tokens import Spans, Tokens, extend_hashes, following, previous
+from bootie.corpus.spans import Spans, following, previous
+from bootie.corpus.tokens import Tokens
 
 # These never stand in lower case, so the corpus cannot show that they are no part of a name.
 HONORIFICS = ("mr", "mrs", "ms", "dr", "prof", "sir", "mme")

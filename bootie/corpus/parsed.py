@@ -114,7 +114,9 @@ class Parsed:
 
     def without(self, documents: Sequence[int]) -> Self:
         """Drop some documents, and the words that only they used."""
-        kept = ~np.isin(self.document, documents)
+        return self.where(~np.isin(self.document, documents))
+
+    def where(self, kept: np.ndarray) -> Self:
         fields = {name: getattr(self, name)[kept] for name in COLUMNS}
         used, form = np.unique(fields["form"], return_inverse=True)
         fields["form"] = form.astype(COLUMNS["form"])

@@ -4,7 +4,8 @@ import numpy as np
 
 from bootie.corpus.names import Names
 from bootie.corpus.parsed import Pos
-from bootie.corpus.tokens import Spans, Tokens, following, previous
+from bootie.corpus.spans import Spans, following, previous
+from bootie.corpus.tokens import Tokens
 
 # An adjective that stands alone this often describes ("severe") and does not classify ("renal").
 DESCRIBING_SHARE = 0.05

@@ -4,10 +4,13 @@ spaCy cuts "ACME INC." and "Acme Inc." differently, so its tokens cannot decide 
 matches. These are finer and depend on neither case nor model. A parse only annotates them.
 """
 
+import re
 import unicodedata
 from functools import lru_cache
 
 import regex
+
+LONGEST_ABBREVIATION = 8
 
 # Scripts that put no spaces between words get a token per character.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -59,3 +62,26 @@ def term_key(text: str) -> str:
 
 def is_number(token: str) -> bool:
     return token[0].isdigit() and _NUMBER.fullmatch(token) is not None
+
+
+def shape_of(form: str) -> str:
+    """
+    >>> shape_of("McCoy"), shape_of("p53")
+    ('AaAaa', 'a99')
+    """
+    kinds = "".join("9" if c.isdigit() else "A" if c.isupper() else "a" for c in form[:20])
+    return re.sub(r"(.)\1\1+", r"\1\1", kinds)
+
+
+def abbreviates(short: str, long: str) -> bool:
+    """Say whether the short form's letters come in order in the long one, from its first.
+
+    >>> abbreviates("ARF", "acute renal failure"), abbreviates("ARF", "renal failure")
+    (True, False)
+    """
+    is_word = " " in short or (short.istitle() and len(short) > 4)
+    if is_word or not 2 <= len(short) <= min(LONGEST_ABBREVIATION, len(long) - 3):
+        return False
+    wanted, letters = (list(filter(str.isalpha, text.lower())) for text in (short, long))
+    remaining = iter(letters)
+    return wanted[:1] == letters[:1] and all(letter in remaining for letter in wanted)

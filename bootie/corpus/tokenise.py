@@ -7,8 +7,9 @@ import numpy as np
 
 from bootie.corpus.parsed import COLUMNS, Flag, Parsed
 from bootie.corpus.passages import Passage, numbered_passages
+from bootie.corpus.spans import previous
 from bootie.corpus.text import TOKEN
-from bootie.corpus.tokens import Tokens, previous
+from bootie.corpus.tokens import Tokens
 
 
 def tokenise(passages: Iterable[tuple[int, Passage]]) -> Parsed:

@@ -1,126 +1,16 @@
 """The whole parsed corpus in memory, with the facts about each token that matching needs."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from functools import cached_property
-from hashlib import blake2b
-from typing import NamedTuple, Self
 
 import numpy as np
 
+from bootie.corpus.hashes import MULTIPLIER, extend_hashes, word_hash
 from bootie.corpus.parsed import Flag, Parsed, Pos
+from bootie.corpus.spans import Spans
 from bootie.corpus.text import fold
 
-_MULTIPLIER = 0x9E3779B97F4A7C15
 _CONTENT = (Pos.NOUN, Pos.PROPN, Pos.ADJ, Pos.X)
-
-
-def word_hash(word: str) -> int:
-    return int.from_bytes(blake2b(word.encode(), digest_size=8).digest())
-
-
-def phrase_hash(words: Iterable[str]) -> int:
-    """Hash folded words. Hashes stand for terms and patterns wherever speed matters.
-
-    They depend on spelling alone, so ordering by hash breaks ties the same way in any corpus.
-    """
-    total = 0
-    for word in words:
-        total = (total * _MULTIPLIER + word_hash(word)) % 2**64
-    return total
-
-
-def extend_hashes(hashes: np.ndarray, next_words: np.ndarray | np.uint64) -> np.ndarray:
-    """Take one step of `phrase_hash` for many phrases at once."""
-    return hashes * np.uint64(_MULTIPLIER) + next_words
-
-
-class HashTable:
-    """The places of some hashes in a list, to be looked up many at a time."""
-
-    def __init__(self, hashes: Sequence[int] | np.ndarray) -> None:
-        self._sorted, self._places = np.unique(np.array(hashes, np.uint64), return_index=True)
-
-    def find(self, hashes: np.ndarray) -> np.ndarray:
-        """Return where each hash first stands in the list, or -1."""
-        if not len(self._sorted):
-            return np.full(len(hashes), -1)
-        place = np.searchsorted(self._sorted, hashes).clip(max=len(self._sorted) - 1)
-        return np.where(self._sorted[place] == hashes, self._places[place], -1)
-
-
-def previous(values: np.ndarray) -> np.ndarray:
-    """Give each token the value of the one before it."""
-    return np.concatenate([np.zeros_like(values[:1]), values[:-1]])
-
-
-def following(values: np.ndarray) -> np.ndarray:
-    """Give each token the value of the one after it."""
-    return np.concatenate([values[1:], np.zeros_like(values[:1])])
-
-
-class Spans(NamedTuple):
-    """Stretches of tokens. `end` is exclusive."""
-
-    start: np.ndarray
-    end: np.ndarray
-
-    @classmethod
-    def runs(cls, member: np.ndarray, breaks: np.ndarray) -> Self:
-        """Find the longest stretches of members, starting afresh at each break."""
-        continues = member & previous(member) & ~breaks
-        return cls(
-            np.flatnonzero(member & ~continues), np.flatnonzero(member & ~following(continues)) + 1
-        )
-
-    @classmethod
-    def joined(cls, *groups: "Spans") -> Self:
-        none = np.empty(0, np.int64)
-        return cls(
-            np.concatenate([none, *(group.start for group in groups)]),
-            np.concatenate([none, *(group.end for group in groups)]),
-        )
-
-    @property
-    def size(self) -> int:
-        return len(self.start)
-
-    @property
-    def length(self) -> np.ndarray:
-        return self.end - self.start
-
-    @property
-    def code(self) -> np.ndarray:
-        """One number for each span, which sorts in reading order."""
-        return self.start.astype(np.int64) << 32 | self.end
-
-    def where(self, chosen: np.ndarray) -> "Spans":
-        return Spans(self.start[chosen], self.end[chosen])
-
-    def total(self, values: np.ndarray) -> np.ndarray:
-        """Count the true values within each span."""
-        before = np.concatenate([np.zeros(1, np.int32), values.cumsum(dtype=np.int32)])
-        return before[self.end] - before[self.start]
-
-    def positions(self) -> tuple[np.ndarray, np.ndarray]:
-        """List every token of every span: which span it is in, and where in the corpus."""
-        span = np.repeat(np.arange(self.size), self.length)
-        return span, np.arange(len(span)) + (self.end - self.length.cumsum())[span]
-
-    def best_apart(self, scores: np.ndarray) -> np.ndarray:
-        """Return the indices of spans that do not overlap, having taken the best first."""
-        taken, chosen = bytearray(self.end.max(initial=0)), []
-        order = np.argsort(-scores, kind="stable")
-        for span, start, end in np.column_stack([order, *self.where(order)]).tolist():
-            if not any(taken[start:end]):
-                taken[start:end] = b"\1" * (end - start)
-                chosen.append(span)
-        return np.array(sorted(chosen, key=self.start.__getitem__), np.int64)
-
-    def cover(self, size: int) -> np.ndarray:
-        """Mark the tokens that lie in any span."""
-        covered = np.zeros(size, bool)
-        covered[self.positions()[1]] = True
-        return covered
 
 
 class Tokens:
@@ -177,7 +67,7 @@ class Tokens:
         """False in all but the first copy of a sentence, so that repetition is no evidence."""
         original = np.zeros(self.sentences.size, bool)
         place = np.arange(len(self)) - self.sentences.start[self.sentence]
-        powers = np.full(place.max(initial=0) + 1, _MULTIPLIER, np.uint64).cumprod()
+        powers = np.full(place.max(initial=0) + 1, MULTIPLIER, np.uint64).cumprod()
         # Case is kept apart: a headline is not a copy of the sentence that it repeats.
         terms = (self.word_hashes[self.word] + self.has_capital) * powers[place]
         hashes = np.add.reduceat(terms, self.sentences.start)

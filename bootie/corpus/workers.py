@@ -44,7 +44,9 @@ def in_workers(
         pool.shutdown(kill_workers=True)
 
 
-def in_batches(items: Iterable[Work], size: Callable[[Work], int], most: int) -> Iterator[list[Work]]:
+def in_batches(
+    items: Iterable[Work], size: Callable[[Work], int], most: int
+) -> Iterator[list[Work]]:
     """Gather items until their sizes add up to `most`."""
     batch: list[Work] = []
     total = 0

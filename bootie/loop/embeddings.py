@@ -1,7 +1,7 @@
 """Vectors for terms: computed when first asked for, and kept in the project."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -42,17 +42,27 @@ class Embeddings:
         self._unsaved: dict[str, bytes] = {}
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        self._known |= vectors.read(self.db, {text for text in texts if text not in self._known})
-        if missing := sorted({text for text in texts if text not in self._known}):
-            from bootie.corpus.encoder import load_encoder
+        return self.cached(texts, self._encode)
 
-            encoder = load_encoder(connection.settings(self.db)["encoder"])
-            computed = dict(zip(missing, encoder.encode(missing), strict=True))
+    def cached(
+        self, texts: Sequence[str], compute: Callable[[list[str]], list[bytes]], prefix: str = ""
+    ) -> np.ndarray:
+        """Return vectors from any model. One that is not the project's encoder needs a prefix."""
+        keys = [prefix + text for text in texts]
+        self._known |= vectors.read(self.db, {key for key in keys if key not in self._known})
+        if missing := sorted({key for key in keys if key not in self._known}):
+            found = compute([key.removeprefix(prefix) for key in missing])
+            computed = dict(zip(missing, found, strict=True))
             self._known |= computed
             self._unsaved |= computed
-        joined = b"".join(self._known[text] for text in texts)
+        joined = b"".join(self._known[key] for key in keys)
         return np.frombuffer(joined, np.int8).reshape(len(texts), -1).astype(np.float32)
 
     def save(self) -> None:
         vectors.save(self.db, self._unsaved)
         self._unsaved = {}
+
+    def _encode(self, texts: list[str]) -> list[bytes]:
+        from bootie.corpus.encoder import load_encoder
+
+        return load_encoder(connection.settings(self.db)["encoder"]).encode(texts)

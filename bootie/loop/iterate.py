@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bootie.entries import PROMOTED, WITHDRAWN
-from bootie.errors import BootieError
+from bootie.errors import no_seeds
 from bootie.loop.findings import Findings
 from bootie.loop.method import Choice, Lexicon, Proposal, Standing, best_first, holds, known
 from bootie.loop.workspace import Workspace
@@ -28,9 +28,7 @@ def run_iteration(
     method = workspace.method(method_name)
     task, lexicon = workspace.task, workspace.lexicon()
     if not lexicon.labels:
-        raise BootieError(
-            'The project has no seeds.\nAdd some, as in "bootie add --seeds people.txt".'
-        )
+        raise no_seeds()
     if not task.size:
         return _stop(workspace, Stop("the corpus has no candidate", []))
     quota = growing_quota(lexicon, quota) if growing else quota
@@ -101,7 +99,7 @@ def _with_mentions(
     """Drop the choices that only occur inside other terms, and say which items still stand free."""
     held = known(lexicon.items)
     held[[choice.index_ for choice in choices]] = True
-    has_mention = task.count(task.mentions(held)) > 0
+    has_mention = task.has_mention(held)
     return [choice for choice in choices if has_mention[choice.index_]], has_mention
 
 

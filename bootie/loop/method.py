@@ -57,6 +57,28 @@ class Lexicon:
         """For each label's row, return the highest score among its rivals, and at least 0."""
         return np.array([scores[rivals].max(axis=0, initial=0) for rivals in self.rivals])
 
+    def after(self, task: TermTask, proposal: "Proposal") -> "Lexicon":
+        """Return the lexicon that a proposal would lead to, with nothing stored."""
+        items, patterns, confidence = (
+            self.items.copy(),
+            self.patterns.copy(),
+            self.confidence.copy(),
+        )
+        for choice in proposal.items:
+            confidence[choice.label, choice.index_] = choice.score
+        for standing, choices, status in (
+            (items, proposal.items, Standing.PROMOTED),
+            (items, proposal.withdrawn_items, Standing.WITHDRAWN),
+            (patterns, proposal.patterns, Standing.PROMOTED),
+            (patterns, proposal.withdrawn_patterns, Standing.WITHDRAWN),
+        ):
+            for choice in choices:
+                standing[choice.label, choice.index_] = status
+        available = task.has_mention(known(items))
+        return Lexicon(
+            self.labels, self.coupling, self.iteration + 1, items, patterns, available, confidence
+        )
+
     def _pairs(self, test: Callable[[str, str], bool]) -> np.ndarray:
         return np.array([[test(first, second) for second in self.labels] for first in self.labels])
 

@@ -7,10 +7,11 @@ import numpy as np
 from sqlite_utils import Database
 
 from bootie.corpus.parsed import Parsed
-from bootie.corpus.tokens import Spans, Tokens
+from bootie.corpus.spans import Spans
+from bootie.corpus.tokens import Tokens
 from bootie.entries import ACCEPTED, GIVEN, HELD, PROMOTED, REJECTED, SEED, WITHDRAWN, Entry
 from bootie.loop.embeddings import NO_ENCODER, Embeddings
-from bootie.loop.method import Lexicon, Method, Standing, known
+from bootie.loop.method import Embed, Lexicon, Method, Standing, known
 from bootie.loop.methods import DEFAULT_METHOD, load_method
 from bootie.patterns.notation import parse_pattern
 from bootie.store import connection, log, texts
@@ -63,10 +64,13 @@ class Workspace:
         if (data_version := connection.data_version(db)) != self._data_version:
             self._data_version, self._written = data_version, None
 
+    @property
+    def embed(self) -> Embed | None:
+        return None if connection.settings(self.db)["encoder"] == NO_ENCODER else self.embeddings
+
     def method(self, name: str) -> Method:
         if name not in self._methods:
-            has_encoder = connection.settings(self.db)["encoder"] != NO_ENCODER
-            self._methods[name] = load_method(name, self.embeddings if has_encoder else None)
+            self._methods[name] = load_method(name, self.embed)
         return self._methods[name]
 
     def index_of(self, entry: Entry) -> int | None:
@@ -87,7 +91,7 @@ class Workspace:
                 continue
             if entry.label in labels and (index := self.index_of(entry)) is not None:
                 standing[entry.kind][labels.index(entry.label), index] = STANDINGS[entry.status]
-        available = task.count(task.mentions(known(standing["term"]))) > 0
+        available = task.has_mention(known(standing["term"]))
         iteration = log.last_iteration(self.db) + 1
         confidence = np.zeros(standing["term"].shape, np.float32)
         for key, label, score in log.promotion_scores(self.db, DEFAULT_METHOD):

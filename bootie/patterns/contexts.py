@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bootie.corpus.hashes import extend_hashes, phrase_hash, word_hash
+from bootie.corpus.spans import Spans
 from bootie.corpus.text import is_number
-from bootie.corpus.tokens import Spans, Tokens, extend_hashes, phrase_hash, word_hash
+from bootie.corpus.tokens import Tokens
 from bootie.patterns.dependencies import NOTHING, dependencies_of, head_tokens
 from bootie.patterns.notation import (
     END,

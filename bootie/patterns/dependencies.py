@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from bootie.corpus.tokens import Spans, Tokens
+from bootie.corpus.spans import Spans
+from bootie.corpus.tokens import Tokens
 from bootie.patterns import notation
 
 # Relation names from spaCy's English scheme, Universal Dependencies and German TIGER.

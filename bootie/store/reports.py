@@ -104,3 +104,26 @@ def support(db: Database, finding: int) -> list[Row]:
         where finding = ? group by support.id order by support.id
     """
     return list(db.query(sql, [finding]))
+
+
+def scored_standing(db: Database) -> list[Row]:
+    """Return every term and pattern that has a status, with the method that scored it, if any."""
+    sql = """
+        select standing.*, method from standing
+        left join findings on findings.id = standing.finding
+        left join iteration_log on iteration_log.id = findings.iteration_id
+        order by standing.key, standing.label
+    """
+    return list(db.query(sql))
+
+
+def spellings(db: Database) -> list[tuple[str, str, bool]]:
+    """Return each term's key with each of its spellings, and whether that is seen mid-sentence."""
+    sql = """
+        select
+            key,
+            substr(text, m.start_char - s.start_char + 1, m.end_char - m.start_char) as spelling,
+            max(m.start_char > s.start_char + 1)
+        from mention_spans as m join sentences as s on s.id = m.sentence group by key, spelling
+    """
+    return db.execute(sql).fetchall()

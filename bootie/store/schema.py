@@ -175,3 +175,11 @@ def m001_first_schema(db: Database) -> None:
     # One at a time, because `executescript` would commit the migration's transaction.
     for statement in f"{_TABLES};{_VIEWS}".split(";"):
         db.execute(statement)
+
+
+@migrations()
+def m002_tagger(db: Database) -> None:
+    db.execute(
+        "create table tagger (id integer primary key check (id = 1),"
+        " basis text not null, settings text not null, arrays blob not null)"
+    )

@@ -1,6 +1,6 @@
 """Documents, their parses, and the places in them that results point to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -25,6 +25,16 @@ def find_document(db: Database, document_id: str) -> int | None:
 def document(db: Database, number: int) -> tuple[str, str]:
     """Return a document's id and text."""
     return db.execute("select id, text from documents where number = ?", [number]).fetchone()
+
+
+def all_documents(db: Database) -> Iterator[tuple[str, str]]:
+    """Yield each document's id and text, in the order in which they were read."""
+    yield from db.execute("select id, text from documents order by number")
+
+
+def digests(db: Database) -> dict[int, str]:
+    """Return a digest of each document's text, by its number."""
+    return dict(db.execute("select number, digest from documents").fetchall())
 
 
 def with_digest(db: Database, digest: str) -> list[tuple[int, str]]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bootie.corpus.tokens import Spans, following
+from bootie.corpus.spans import Spans, following
 from bootie.tasks.forms import Forms
 
 

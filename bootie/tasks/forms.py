@@ -7,10 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from bootie.corpus.parsed import Pos
-from bootie.corpus.tokens import Spans, following, previous
+from bootie.corpus.spans import Spans, following, previous
+from bootie.corpus.text import abbreviates
 from bootie.tasks.terms import TermTask
-
-LONGEST_ABBREVIATION = 8
 
 
 class Forms:
@@ -106,17 +105,3 @@ class Forms:
         for item, long_forms in votes.items():
             meant[item] = min(long_forms, key=lambda long: (-long_forms[long], long))
         return meant
-
-
-def abbreviates(short: str, long: str) -> bool:
-    """Say whether the short form's letters come in order in the long one, from its first.
-
-    >>> abbreviates("ARF", "acute renal failure"), abbreviates("ARF", "renal failure")
-    (True, False)
-    """
-    is_word = " " in short or (short.istitle() and len(short) > 4)
-    if is_word or not 2 <= len(short) <= min(LONGEST_ABBREVIATION, len(long) - 3):
-        return False
-    wanted, letters = (list(filter(str.isalpha, text.lower())) for text in (short, long))
-    remaining = iter(letters)
-    return wanted[:1] == letters[:1] and all(letter in remaining for letter in wanted)

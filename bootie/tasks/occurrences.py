@@ -8,7 +8,8 @@ import numpy as np
 from bootie.corpus.candidates import Candidates
 from bootie.corpus.matching import find_terms
 from bootie.corpus.names import Names
-from bootie.corpus.tokens import Spans, Tokens
+from bootie.corpus.spans import Spans, lies_within
+from bootie.corpus.tokens import Tokens
 
 
 @dataclass(frozen=True)
@@ -50,16 +51,6 @@ def find_occurrences(
         cuts_name=merged(candidates.cuts_name, given_cuts),
         is_given=merged(np.zeros(len(free), bool), np.ones(given.size, bool)),
     )
-
-
-def lies_within(inner: Spans, outer: Spans) -> np.ndarray:
-    """Mark the inner spans that lie inside a longer outer span."""
-    size = max(inner.end.max(initial=0), outer.end.max(initial=0)) + 1
-    furthest = np.zeros(size + 1, np.int32)
-    np.maximum.at(furthest, outer.start + 1, outer.end.astype(np.int32))
-    # How far the outer spans that start before each token reach.
-    reach = np.maximum.accumulate(furthest)
-    return (reach[inner.start] >= inner.end) | (reach[inner.start + 1] > inner.end)
 
 
 def _is_minor_sense(

@@ -1,13 +1,13 @@
 """The spelling view: an item's words, their letters, and its outward shape."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from scipy import sparse
 
 from bootie.corpus.parsed import Pos
-from bootie.corpus.tokens import following, previous
+from bootie.corpus.spans import following, previous
+from bootie.corpus.text import shape_of
 from bootie.tasks.forms import Forms
 
 
@@ -34,7 +34,7 @@ def shapes(forms: Forms) -> sparse.csr_array:
     """Items by features: length, capitals, parts of speech, and what usually stands beside it."""
     task, tokens, names = forms.task, forms.tokens, forms.task.names
     first, last = forms.span.start, forms.span.end - 1
-    shape_names = [_shape(form) for form in tokens.parsed.forms]
+    shape_names = [shape_of(form) for form in tokens.parsed.forms]
     shape = np.unique(shape_names, return_inverse=True)[1][tokens.parsed.form]
     commonness = np.digitize(names.in_lower_case, [1, 5, 30])
     after_article = forms.share(previous(tokens.pos_in(Pos.DET))[task.spans.start])
@@ -74,15 +74,6 @@ def _opening_features(word: str) -> list[str]:
 
 def _closing_features(word: str) -> list[str]:
     return [f" {word}", *(word[-length:] for length in range(1, 6))]
-
-
-def _shape(form: str) -> str:
-    """
-    >>> _shape("McCoy"), _shape("p53")
-    ('AaAaa', 'a99')
-    """
-    kinds = "".join("9" if c.isdigit() else "A" if c.isupper() else "a" for c in form[:20])
-    return re.sub(r"(.)\1\1+", r"\1\1", kinds)
 
 
 def _features(

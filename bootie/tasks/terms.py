@@ -8,13 +8,15 @@ import numpy as np
 from scipy import sparse
 
 from bootie.corpus.candidates import find_candidates
+from bootie.corpus.hashes import HashTable, phrase_hash
 from bootie.corpus.names import Names
+from bootie.corpus.spans import Spans, lies_within
 from bootie.corpus.text import words_of
-from bootie.corpus.tokens import HashTable, Spans, Tokens, phrase_hash
+from bootie.corpus.tokens import Tokens
 from bootie.patterns.contexts import Contexts
 from bootie.patterns.notation import Pattern
 from bootie.patterns.table import PatternTable
-from bootie.tasks.occurrences import find_occurrences, lies_within
+from bootie.tasks.occurrences import find_occurrences
 
 # A label is taken to hold only names, or no names, if this share of its examples agree.
 ONE_KIND = 0.8
@@ -73,6 +75,9 @@ class TermTask:
         """Mark the mentions of every item that lie inside no longer mention of a known one."""
         outer = self.spans.where(self.is_mention & known[self.item])
         return self.is_mention & ~lies_within(self.spans, outer)
+
+    def has_mention(self, known: np.ndarray) -> np.ndarray:
+        return self.count(self.mentions(known)) > 0
 
     def patterns_of(self, item: int) -> np.ndarray:
         return self.extracts.indices[self.extracts.indptr[item] : self.extracts.indptr[item + 1]]

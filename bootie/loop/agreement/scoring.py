@@ -75,14 +75,17 @@ class Scorer:
         odds[:, scored] = sum(parts.values())
         return Scores(expit(odds) * views.forms.is_candidate, scored, found, parts, lifts)
 
-    def _prepared(self, task: TermTask, lexicon: Lexicon) -> tuple[Views, Anchors]:
-        """Build what does not change between iterations, unless it is built already."""
+    def views(self, task: TermTask) -> Views:
         if self._views is None or self._views.task is not task:
             self._views, self._anchors = Views(task), None
-        weights = anchor_weights(task, lexicon)
+        return self._views
+
+    def _prepared(self, task: TermTask, lexicon: Lexicon) -> tuple[Views, Anchors]:
+        """Build what does not change between iterations, unless it is built already."""
+        views, weights = self.views(task), anchor_weights(task, lexicon)
         if self._anchors is None or not np.array_equal(weights, self._anchors.weights):
-            self._anchors, self._meaning = Anchors(self._views, weights), None
-        return self._views, self._anchors
+            self._anchors, self._meaning = Anchors(views, weights), None
+        return views, self._anchors
 
 
 def _parts(found: ByView, weights: Weights) -> dict[str, np.ndarray]:

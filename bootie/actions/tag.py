@@ -1,0 +1,47 @@
+"""Tagging any amount of text, a batch at a time."""
+
+import logging
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from sqlite_utils import Database
+
+from bootie.corpus.workers import in_batches, in_workers
+from bootie.store import tagger as stored
+from bootie.tagging.tagger import Tagger, Tagging, from_bytes
+
+# The lexicon's tagger parses, and so is worth a process for each core. A trained one is not.
+PARSED_AT_ONCE, TAGGED_AT_ONCE = 60_000, 300_000
+
+logger = logging.getLogger(__name__)
+
+
+def current_tagger(db: Database, untrained: bool) -> Tagger:
+    """Return the trained tagger if there is one, or else the lexicon and patterns."""
+    if untrained or (blob := stored.read(db)) is None:
+        from bootie.actions.rules import rule_tagger
+
+        return rule_tagger(db)
+    if stored.state(db) == "outdated":
+        logger.warning(
+            "The tagger is older than the lexicon, and knows nothing of the changes since. "
+            'Run "bootie train" again, or use the lexicon itself with --untrained.'
+        )
+    return from_bytes(blob)
+
+
+def tagged(
+    tagger: Tagger, documents: Iterable[tuple[str, str]], workers: int | None = None
+) -> Iterator[tuple[str, str, Tagging]]:
+    """Yield each id and text with its tagging, in order."""
+    waiting: deque[list[tuple[str, str]]] = deque()
+
+    def texts() -> Iterator[list[str]]:
+        most = PARSED_AT_ONCE if tagger.parses else TAGGED_AT_ONCE
+        for batch in in_batches(documents, lambda document: len(document[1]) + 1, most):
+            waiting.append(batch)
+            yield [text for _, text in batch]
+
+    for taggings in in_workers(tagger.tag, texts(), workers if tagger.parses else 1):
+        for document, tagging in zip(waiting.popleft(), taggings, strict=True):
+            yield *document, tagging

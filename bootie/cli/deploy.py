@@ -1,0 +1,124 @@
+"""Commands that take a project to new text, and to other programs."""
+
+from typing import Any
+
+import click
+
+from bootie.cli import options
+from bootie.cli.output import note, print_json, print_json_line, print_rows, progress_bar, say
+from bootie.errors import count
+from bootie.export.formats import FORMATS
+from bootie.project import Project
+
+ERRORS_SHOWN = 10
+
+
+def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    pairs = [[side.strip() for side in value.split("=", 1)] for value in values]
+    if not all(len(pair) == 2 and all(pair) for pair in pairs):
+        raise click.BadParameter("put = between the two labels, as in PER=people.")
+    return dict(pairs)
+
+
+rename = click.option(
+    "--rename",
+    metavar="GOLD=LABEL",
+    multiple=True,
+    callback=_pairs,
+    help="Take a gold label as one of the project's. May be repeated.",
+)
+untrained = click.option(
+    "--untrained", is_flag=True, help="Use the lexicon and patterns, even after training."
+)
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@untrained
+@options.reading
+@options.workers
+@options.with_project
+def tag(project: Project, paths: tuple[str, ...], **arguments: Any) -> None:
+    """Tag documents, and print a line of JSON for each."""
+    for document in project.tag(paths, **arguments):
+        print_json_line(document)
+
+
+@click.command()
+@click.option(
+    "--gold", metavar="PATH", multiple=True, help="Labelled text to learn from. May be repeated."
+)
+@rename
+@click.option(
+    "--entropy-weight",
+    metavar="X",
+    type=click.FloatRange(0, 100),
+    help="How much the corpus counts against the gold; 0 for nothing.  [default: 0.4]",
+)
+@click.option(
+    "--language-model",
+    metavar="NAME",
+    help="A DistilBERT's name or folder, or none.  [default: distilbert/distilbert-base-uncased]",
+)
+@options.text_field
+@options.encoding
+@options.with_project
+def train(project: Project, **arguments: Any) -> None:
+    """Fit the tagger that "tag" then uses."""
+    with progress_bar("Loading") as progress:
+        learned = project.train(
+            progress=lambda stage, done, total: progress(done, total, stage), **arguments
+        )
+    gold = f" and {count(learned.gold_mentions, 'gold mention')}" * bool(learned.gold_mentions)
+    say(f"Trained the tagger on {count(learned.tokens, 'token')} of the corpus{gold}.")
+    for label, mentions in learned.mentions.items():
+        say(f"  {label}: {count(mentions, 'mention')}")
+    if learned.mentions:
+        say(f"  left as unknown: {count(learned.unknown_tokens, 'token')}")
+
+
+@click.command()
+@click.argument("gold", metavar="GOLD...", nargs=-1, required=True)
+@rename
+@untrained
+@options.text_field
+@options.encoding
+@options.form
+@options.with_project
+def evaluate(project: Project, form: str | None, **arguments: Any) -> None:
+    """Score the tagger against labelled text: JSON Lines, CoNLL or a DocBin."""
+    found = project.evaluate(**arguments)
+    if form == "json":
+        print_json(found)
+        return
+    print_rows([*found.labels, found.overall], list(found.overall), form)
+    sections = {
+        "Commonest misses": found.misses[:ERRORS_SHOWN],
+        "Commonest false alarms": found.false_alarms[:ERRORS_SHOWN],
+        "Promoted terms, judged where the gold has them": found.iterations,
+    }
+    for title, rows in sections.items():
+        if rows and form is None:
+            say(f"\n{title}")
+            print_rows(rows, list(rows[0]), form)
+
+
+@click.command()
+@click.argument("form", type=click.Choice(FORMATS, case_sensitive=False))
+@click.option("-o", "--output", metavar="PATH", required=True, help="The file or folder to write.")
+@click.option("--dev", metavar="PATH", help="Put some documents of docbin or conll here instead.")
+@click.option(
+    "--dev-share",
+    metavar="X",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    default=0.2,
+    help="Their share of the documents.",
+)
+@untrained
+@options.with_project
+def export(project: Project, form: str, output: str, dev: str | None, **arguments: Any) -> None:
+    """Write the lexicon, the tagger or training data for another program."""
+    done = project.export(form, output, dev=dev, **arguments)
+    say(f"Wrote {done.written} to {' and '.join(filter(None, (output, dev)))}.")
+    for what in done.left_out:
+        note(f"Left out {what}.")

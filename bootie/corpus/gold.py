@@ -1,0 +1,131 @@
+"""Reading labelled text: JSON Lines, CoNLL or a spaCy DocBin."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bootie.corpus.documents import Reading, document_from
+from bootie.corpus.files import JSON_LINES, field_name, format_of, read_json_lines, read_lines
+from bootie.errors import BootieError
+
+CONLL = (".conll", ".iob", ".iob2", ".bio", ".txt", ".tsv")
+FORMATS = (*JSON_LINES, ".spacy", *CONLL)
+SPAN_FIELDS = ("spans", "entities", "ents", "labels", "label")
+
+_TAG = re.compile(r"O|([BILUES])-(.+)", re.IGNORECASE)
+# A CoNLL file has lost its spacing, and a tagger should see text as it is usually written.
+_CLOSES = re.compile(r"[,.;:!?)\]%]|n't|['’](s|d|m|re|ve|ll)", re.IGNORECASE)
+_OPENS = ("(", "[", "$")
+_EXAMPLE = 'Write each as in "spans": [{"start": 0, "end": 12, "label": "people"}].'
+
+
+class GoldSpan(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+class Gold(NamedTuple):
+    """One document."""
+
+    text: str
+    spans: list[GoldSpan]
+    unknown: list[tuple[int, int]]  # Stretches that were left unlabelled.
+
+
+def read_gold(path: Path, reading: Reading) -> Iterator[Gold]:
+    if format_of(path) in JSON_LINES:
+        return _read_records(path, reading)
+    return _read_docbin(path) if format_of(path) == ".spacy" else _read_conll(path, reading)
+
+
+def _read_records(path: Path, reading: Reading) -> Iterator[Gold]:
+    for line, record in read_json_lines(path, reading.encoding):
+        try:
+            text = document_from(dict(record), reading, "", "").text
+            field = next(filter(None, (field_name(record, name) for name in SPAN_FIELDS)), "")
+            listed = record.get(field) or []
+            if not isinstance(listed, list):
+                raise BootieError(f'"{field}" is not a list of spans.\n{_EXAMPLE}')
+            yield Gold(text, sorted({_span(given, text) for given in listed}), [])
+        except BootieError as error:
+            raise BootieError(f"{path}, line {line}: {error}") from None
+
+
+def _span(given: Any, text: str) -> GoldSpan:
+    fields = given
+    if isinstance(given, dict):
+        fields = [given.get(field_name(given, name)) for name in GoldSpan._fields]
+    match fields:
+        case [int(start), int(end), str(label)] if label.strip():
+            words = text[start:end]
+        case _:
+            raise BootieError(f"{given} is not a span.\n{_EXAMPLE}")
+    said = given.get("text", words) if isinstance(given, dict) else words
+    if not 0 <= start < end <= len(text) or not words.strip() or said != words:
+        raise BootieError(
+            f"{given} does not fit the text, which has {len(text):,} characters and "
+            f'"{words[:60]}" there.\nCount characters from 0, and end after the last one.'
+        )
+    start += len(words) - len(words.lstrip())
+    return GoldSpan(start, start + len(words.strip()), label.strip())
+
+
+def _read_docbin(path: Path) -> Iterator[Gold]:
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    try:
+        docs = list(DocBin().from_disk(path).get_docs(Vocab()))
+    except (ValueError, KeyError, TypeError) as error:
+        raise BootieError(
+            f"{path} is not a DocBin: {error}\nWrite it with spaCy's DocBin.to_disk."
+        ) from error
+    for doc in docs:
+        spans = doc.ents or doc.spans.get("sc", ())
+        missing = [] if "sc" in doc.spans else [token for token in doc if not token.ent_iob]
+        yield Gold(
+            doc.text,
+            sorted(GoldSpan(span.start_char, span.end_char, span.label_) for span in spans),
+            [(token.idx, token.idx + len(token)) for token in missing],
+        )
+
+
+def _read_conll(path: Path, reading: Reading) -> Iterator[Gold]:
+    """Read a token and its tag from each line. Without -DOCSTART- lines, each sentence is apart."""
+    rows = [line.split() for line in read_lines(path, reading.encoding)]
+    has_documents = any(row[:1] == ["-DOCSTART-"] for row in rows)
+
+    def is_break(numbered: tuple[int, list[str]]) -> bool:
+        return numbered[1][:1] == (["-DOCSTART-"] if has_documents else [])
+
+    for at_break, lines in groupby(enumerate(rows, 1), is_break):
+        if not at_break and (document := _conll_document(path, lines)).text:
+            yield document
+
+
+def _conll_document(path: Path, lines: Iterator[tuple[int, list[str]]]) -> Gold:
+    text, gap, is_open = "", "", False
+    spans: list[GoldSpan] = []
+    for number, row in lines:
+        tag = _TAG.fullmatch(row[-1]) if len(row) > 1 else None
+        if not row or (tag is None and row[0].startswith("#")):
+            gap, is_open = "\n\n" if text else "", False
+            continue
+        if tag is None:
+            raise BootieError(
+                f'{path}, line {number}: "{" ".join(row)[:60]}" is not a token and its tag.\n'
+                "In CoNLL a line ends with O, B-LABEL or the like. Name JSON Lines *.jsonl and a "
+                "DocBin *.spacy."
+            )
+        text += "" if gap == " " and _CLOSES.fullmatch(row[0]) else gap
+        position, label, start = (tag[1] or "O").upper(), tag[2], len(text)
+        text += row[0]
+        if position in "ILE" and is_open and spans[-1].label == label:
+            start = spans.pop().start
+        if label:
+            spans.append(GoldSpan(start, len(text), label))
+        gap, is_open = "" if row[0] in _OPENS else " ", position in "BI"
+    return Gold(text, spans, [])

@@ -1,0 +1,52 @@
+"""The lexicon as patterns for spaCy's EntityRuler."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from spacy.language import Language
+
+from bootie.actions.rules import dictionary
+from bootie.entries import HELD
+from bootie.errors import count
+from bootie.export.formats import Request
+from bootie.export.language import blank_pipeline
+from bootie.export.lexicon import write_records
+from bootie.results import Export
+from bootie.store import reports
+from bootie.tagging.dictionary import Term
+
+# spaCy makes a token of a line break, or of a second space.
+ANY_SPACE = {"IS_SPACE": True, "OP": "?"}
+
+
+def write_patterns(request: Request) -> Export:
+    nlp, terms = blank_pipeline(request.db), dictionary(request.db).terms
+    records = [
+        {"label": term.label, "pattern": pattern, "id": term.text}
+        for term in sorted(terms, key=lambda term: (term.label, term.text))
+        for pattern in _patterns(nlp, term)
+    ]
+    write_records(request.path, records)
+
+    left_out = []
+    if patterns := sum(row["status"] in HELD for row in reports.patterns(request.db, None)):
+        left_out.append(f"{count(patterns, 'pattern')}, as a ruler cannot tag just their slots")
+    held = sum(row["status"] in HELD for row in reports.terms(request.db, None))
+    if more := held - len(terms):
+        left_out.append(f"{count(more, 'second label')}, as an entity has only one")
+    return Export(f"{count(len(records), 'rule')} for {count(len(terms), 'term')}", left_out)
+
+
+def _patterns(nlp: Language, term: Term) -> Iterator[list[dict[str, Any]]]:
+    """Yield a pattern for each way that spaCy cuts the term, which depends on its case."""
+    spellings = set(term.spellings)
+    if not term.keeps_case:
+        spellings |= {term.text.lower(), term.text.title(), term.text.capitalize()}
+    spellings |= {text.replace(*marks) for text in spellings for marks in ("'’", "’'")}
+    attribute = "ORTH" if term.keeps_case else "LOWER"
+    cuts = {
+        tuple((token.text if term.keeps_case else token.lower_, token.whitespace_) for token in doc)
+        for doc in map(nlp.tokenizer, spellings)
+    }
+    for cut in sorted(cuts):
+        yield [part for word, gap in cut for part in [{attribute: word}, *[ANY_SPACE] * len(gap)]]

@@ -1,0 +1,75 @@
+"""The lexicon as a table, or as seeds for another project."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from bootie import coupling
+from bootie.entries import HELD, REJECTED, SEED, WITHDRAWN, Entry
+from bootie.errors import BootieError, count, quoted
+from bootie.export.formats import Request
+from bootie.results import TERM_COLUMNS, Export
+from bootie.safe_text import write_csv
+from bootie.seeds import is_comment, seeds_from
+from bootie.store import connection, log, reports
+
+
+def write_table(request: Request) -> Export:
+    rows = _held_terms(request)
+    with request.path.open("w", encoding="utf-8", newline="") as file:
+        write_csv(file, rows, TERM_COLUMNS)
+    return _terms_only(request, rows)
+
+
+def write_json_lines(request: Request) -> Export:
+    rows = _held_terms(request)
+    write_records(request.path, rows)
+    return _terms_only(request, rows)
+
+
+def write_records(path: Path, records: list[dict[str, Any]]) -> None:
+    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+
+
+def write_seeds(request: Request) -> Export:
+    entries = [entry for entry in log.standing(request.db) if entry.status != WITHDRAWN]
+    lines = {entry: "!" * (entry.status == REJECTED) + entry.text for entry in entries}
+    lost = [entry for entry, line in lines.items() if not _reads_back(entry, line)]
+    request.path.mkdir()
+    for label in sorted({entry.label for entry in entries}):
+        if Path(label).name != label or label.startswith("."):
+            raise BootieError(f'The label "{label}" cannot name a file.\nExport csv instead.')
+        own = (line for entry, line in lines.items() if entry.label == label and entry not in lost)
+        (request.path / f"{label}.txt").write_text("\n".join(own) + "\n", encoding="utf-8")
+    if declarations := connection.coupling(request.db).declarations:
+        (request.path / coupling.FILE_NAME).write_text(_toml(declarations), encoding="utf-8")
+    left_out = [f"{quoted([entry.text for entry in lost])}, which a seed file would misread"]
+    return Export(count(len(entries) - len(lost), "seed"), left_out if lost else [])
+
+
+def _held_terms(request: Request) -> list[dict[str, Any]]:
+    return [row for row in reports.terms(request.db, None) if row["status"] in HELD]
+
+
+def _terms_only(request: Request, rows: list[dict[str, Any]]) -> Export:
+    patterns = sum(row["status"] in HELD for row in reports.patterns(request.db, None))
+    left_out = [f'{count(patterns, "pattern")}, which "bootie patterns --csv" lists']
+    return Export(count(len(rows), "term"), left_out if patterns else [])
+
+
+def _reads_back(entry: Entry, line: str) -> bool:
+    with suppress(BootieError):
+        (seed,) = seeds_from({entry.label: line})
+        status = REJECTED if entry.status == REJECTED else SEED
+        return not is_comment(line) and (seed.key, seed.status) == (entry.key, status)
+    return False
+
+
+def _toml(declarations: coupling.Declarations) -> str:
+    """JSON's strings and lists are TOML's too."""
+    return "\n".join(
+        f"[{json.dumps(label, ensure_ascii=False)}]\n"
+        + "".join(f"{key} = {json.dumps(v, ensure_ascii=False)}\n" for key, v in table.items())
+        for label, table in declarations.items()
+    )

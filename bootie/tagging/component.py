@@ -1,0 +1,87 @@
+"""A tagger as a spaCy component. spaCy finds it through the package's entry point."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self, cast
+
+from spacy.language import Language
+from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import Span as DocSpan
+from spacy.util import filter_spans, minibatch
+
+from bootie.errors import BootieError
+from bootie.results import Span
+from bootie.tagging import tagger
+
+NAME, FILE_NAME = "bootie", "tagger.npz"
+
+
+class Component:
+    """Puts its spans in `doc.spans["bootie"]`, and in `doc.ents` if nothing has yet filled that."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._tagger: tagger.Tagger | None = None
+
+    @property
+    def tagger(self) -> tagger.Tagger:
+        if self._tagger is None:
+            raise BootieError(
+                'The "bootie" component has no tagger.\nMake a pipeline with "bootie export '
+                'spacy-model", and add it with nlp.add_pipe("bootie", source=spacy.load(FOLDER)).'
+            )
+        return self._tagger
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self._tagger.labels) if self._tagger else ()
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
+        for batch in minibatch(docs, batch_size):
+            taggings = self.tagger.tag([doc.text for doc in batch])
+            for doc, tagging in zip(batch, taggings, strict=True):
+                self._annotate(doc, tagging.spans)
+                yield doc
+
+    def to_bytes(self, **_: Any) -> bytes:
+        return tagger.to_bytes(self.tagger)
+
+    def from_bytes(self, blob: bytes, **_: Any) -> Self:
+        self._tagger = tagger.from_bytes(blob)
+        return self
+
+    def to_disk(self, path: str | Path, **_: Any) -> None:
+        Path(path).mkdir(exist_ok=True)
+        Path(path, FILE_NAME).write_bytes(self.to_bytes())
+
+    def from_disk(self, path: str | Path, **_: Any) -> Self:
+        return self.from_bytes(Path(path, FILE_NAME).read_bytes())
+
+    def _annotate(self, doc: Doc, found: Sequence[Span]) -> None:
+        fills_ents = not doc.has_annotation("ENT_IOB")
+        # Tokens that other components have already annotated must stay as they are.
+        if fills_ents and not (doc.spans or any(map(doc.has_annotation, ("TAG", "POS", "DEP")))):
+            _split_tokens(doc, {edge for span in found for edge in (span.start, span.end)})
+        spans = [cast(DocSpan, doc.char_span(*span[:3], alignment_mode="expand")) for span in found]
+        details = {"scores": [s.score for s in found], "reasons": [s.reason for s in found]}
+        doc.spans[self.name] = SpanGroup(doc, name=self.name, spans=spans, attrs=details)
+        if fills_ents:
+            doc.set_ents(filter_spans(spans))
+
+
+@Language.factory(NAME, assigns=["doc.ents", "doc.spans"], retokenizes=True)
+def make_component(nlp: Language, name: str) -> Component:
+    return Component(name)
+
+
+def _split_tokens(doc: Doc, edges: set[int]) -> None:
+    """Cut spaCy's tokens where a span starts or ends inside one, as in "React/Redux"."""
+    with doc.retokenize() as retokenizer:
+        for token in doc:
+            if cuts := [cut for cut in range(1, len(token)) if token.idx + cut in edges]:
+                parts = [token.text[start:end] for start, end in pairwise([0, *cuts, len(token)])]
+                retokenizer.split(token, parts, [(token, part) for part in range(len(parts))])

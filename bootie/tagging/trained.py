@@ -1,0 +1,119 @@
+"""Tagging with a trained CRF."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from bootie.corpus.spans import Spans
+from bootie.corpus.tokenise import plain_tokens
+from bootie.corpus.tokens import Tokens
+from bootie.learn.chain import Lattice, Steps, best_path, constrained
+from bootie.tagging import consistency
+from bootie.tagging.dictionary import Dictionary
+from bootie.tagging.features import Features, View
+from bootie.tagging.scheme import Scheme
+from bootie.tagging.tagger import Mark, State, Tagging, best_marks, by_text, spans_of
+
+SURE_FROM = 0.7
+# The evidence, in log-odds, that makes a reason worth giving after the strongest.
+LEAST_REASON = 1.0
+REASONS = (
+    *("its spelling", "its capitals", "the words before it", "the words after it", "its meaning"),
+    *("its other mentions", "what it abbreviates"),
+)
+
+
+class Decoding(NamedTuple):
+    """Each array has a row for each token."""
+
+    tags: np.ndarray
+    certainty: np.ndarray  # The probability of that tag.
+    from_document: list[np.ndarray]  # What each kind of consistency added to each label's score.
+
+
+def decode(
+    tokens: Tokens, lengths: np.ndarray, scheme: Scheme, emissions: np.ndarray, moves: np.ndarray
+) -> Decoding:
+    """Tag each sentence alone, and then again in the light of the rest of its document."""
+    steps = Steps(lengths)
+    alone = Lattice(steps, *constrained(steps, emissions[steps.token], moves, scheme.allowed))
+    by_label = steps.by_token(alone.marginals @ scheme.has_label)
+    from_document = [
+        consistency.from_other_mentions(tokens, by_label),
+        consistency.from_long_forms(tokens, by_label),
+    ]
+    emissions = emissions + np.sum(from_document, axis=0)[:, scheme.label]
+    scores = constrained(steps, emissions[steps.token], moves, scheme.allowed)
+    tags = best_path(steps, *scores)
+    certainty = Lattice(steps, *scores).marginals[np.arange(len(tags)), tags]
+    return Decoding(steps.by_token(tags), steps.by_token(certainty), from_document)
+
+
+@dataclass
+class TrainedTagger:
+    labels: list[str]
+    features: Features
+    weights: np.ndarray  # Features by the scheme's traits.
+    transitions: np.ndarray
+    dictionary: Dictionary  # Its given terms overrule the weights.
+    parses = False
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        return Scheme(len(self.labels))
+
+    def tag(self, texts: Sequence[str]) -> list[Tagging]:
+        tokens = plain_tokens(enumerate(texts))
+        matrix = self.features.matrix(tokens)
+        emissions = matrix @ self.weights @ self.scheme.traits.T
+        decoding = decode(tokens, tokens.sentences.length, self.scheme, emissions, self.transitions)
+        found = self.dictionary.find(tokens)
+        given = [mark for mark, term in found if term.is_given]
+        reasons = {mark[:3]: mark.reason for mark, _ in found}
+        decoded = (
+            mark._replace(reason=f"{reasons[mark[:3]]}, {mark.reason}")
+            if mark[:3] in reasons
+            else mark
+            for mark in self._marks(matrix, decoding)
+        )
+        marks = best_marks(given + self.dictionary.permitted(tokens, decoded))
+        is_sure = (decoding.certainty >= SURE_FROM) | spans_of(given).cover(len(tokens))
+        return by_text(texts, tokens, marks, Spans.runs(~is_sure, tokens.opens_sentence))
+
+    def state(self) -> State:
+        values = {"labels": self.labels, "tokenizer": self.features.tokenizer}
+        arrays = {"weights": self.weights.astype(np.float16), "transitions": self.transitions}
+        return values | self.dictionary.state(), arrays | self.features.arrays
+
+    @classmethod
+    def from_state(cls, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
+        weights, transitions = arrays.pop("weights").astype(np.float32), arrays.pop("transitions")
+        features = Features(arrays, values["tokenizer"])
+        return cls(values["labels"], features, weights, transitions, Dictionary.from_state(values))
+
+    def _marks(self, matrix: sparse.csr_array, decoding: Decoding) -> Iterator[Mark]:
+        spans, labels = self.scheme.spans(decoding.tags)
+        _, at = spans.positions()
+        first = spans.length.cumsum() - spans.length
+        scores = np.minimum.reduceat(decoding.certainty[at], first)
+        evidence = np.add.reduceat(self._evidence(matrix, decoding, at), first)
+        rows = (spans.start, spans.end, labels, scores, evidence)
+        for start, end, label, score, parts in zip(*(row.tolist() for row in rows), strict=True):
+            best, second = sorted(zip(parts, REASONS, strict=True), reverse=True)[:2]
+            reason = best[1] + f" and {second[1]}" * (second[0] >= LEAST_REASON)
+            yield Mark(start, end, self.labels[label], score, reason)
+
+    def _evidence(self, matrix: sparse.csr_array, decoding: Decoding, at: np.ndarray) -> np.ndarray:
+        """For some tokens, weigh how far each of `REASONS` favours their tag over none."""
+        tags, entries = decoding.tags[at], matrix[at].tocoo()
+        traits = self.scheme.traits[tags[entries.row]]
+        parts = entries.data * (self.weights[entries.col] * traits).sum(axis=1)
+        place = entries.row * len(View) + self.features.views[entries.col]
+        by_view = np.bincount(place, parts, len(at) * len(View)).reshape(-1, len(View))
+        label = self.scheme.label[tags]
+        by_document = [scores[at, label] - scores[at, 0] for scores in decoding.from_document]
+        return np.column_stack([by_view, *by_document])

@@ -1,0 +1,1 @@
+"""Turning what a project knows into a trained tagger."""
