@@ -121,11 +121,8 @@ def _opinion(
 ) -> Opinion:
     if not workspace.task.size or not workspace.lexicon().labels:
         return Opinion(Spans.joined(), np.empty((0, 1)), Spans.joined())
-    kinds_of = workspace.embed
-    if model:
-        compute = partial(model.kinds, progress=partial(progress, "Reading the names"))
-        kinds_of = partial(workspace.embeddings.cached, compute=compute, prefix=f"{model.name}: ")
-    mentions, probabilities, unknown = opinion_of(workspace, text.sampled, kinds_of)
+    reading = partial(progress, "Reading the names")
+    mentions, probabilities, unknown = opinion_of(workspace, text.sampled, model, reading)
     return Opinion(text.from_corpus(mentions), probabilities, text.from_corpus(unknown))
 
 

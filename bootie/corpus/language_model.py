@@ -27,6 +27,7 @@ QUESTION = "{} and other [MASK]."
 MOST_NAME_PIECES = 24
 PIECES_AT_ONCE = 800
 DIMENSIONS = 192
+CLASS_SHARE = 0.005
 
 
 class LanguageModel:
@@ -59,6 +60,18 @@ class LanguageModel:
 
     def kinds(self, names: Sequence[str], progress: Callable[[int, int], None]) -> list[bytes]:
         """Return a vector of signed bytes for each name. Names of one kind get similar ones."""
+        answers = self._ask(names, progress)
+        return [as_bytes(kind) for kind in answers @ self._main_directions.components_.T]
+
+    def class_names(self, names: Sequence[str]) -> list[str]:
+        """Return the words that most often fill the blank for some names, such as "drugs"."""
+        scores = self._ask(names) @ self._pieces.T + self._weights["vocab_projector.bias"]
+        shares = softmax(scores, axis=1).mean(axis=0)
+        return [str(self.tokenizer.id_to_token(n)) for n in np.flatnonzero(shares > CLASS_SHARE)]
+
+    def _ask(
+        self, names: Sequence[str], progress: Callable[[int, int], None] = lambda *_: None
+    ) -> np.ndarray:
         questions = [self._question(name) for name in names]
         # Questions of one length need no padding.
         by_length = defaultdict(list)
@@ -69,18 +82,17 @@ class LanguageModel:
             for length, numbers in by_length.items()
             for start in range(0, len(numbers), PIECES_AT_ONCE // length)
         ]
-        axes = self._main_directions.components_.T
-        kinds: dict[int, bytes] = {}
+        answers, done = np.empty((len(names), self._pieces.shape[1]), np.float32), 0
         threads = ThreadPoolExecutor(os.cpu_count())
         try:
             with threadpool_limits(1):
                 pieces = (np.array([questions[number] for number in batch]) for batch in batches)
-                for batch, answers in zip(batches, threads.map(self._answers, pieces), strict=True):
-                    kinds.update(zip(batch, map(as_bytes, answers @ axes), strict=True))
-                    progress(len(kinds), len(names))
+                for batch, found in zip(batches, threads.map(self._answers, pieces), strict=True):
+                    answers[batch], done = found, done + len(batch)
+                    progress(done, len(names))
         finally:
             threads.shutdown(cancel_futures=True)
-        return [kinds[number] for number in range(len(names))]
+        return answers
 
     @cached_property
     def _main_directions(self) -> PCA:

@@ -74,7 +74,8 @@ def to_bytes(tagger: Tagger) -> bytes:
     values, arrays = tagger.state()
     file = io.BytesIO()
     named: dict[str, Any] = {"values": np.frombuffer(json.dumps(values).encode(), np.uint8)}
-    np.savez_compressed(file, **(named | arrays))
+    named |= arrays
+    np.savez_compressed(file, **named)
     return file.getvalue()
 
 

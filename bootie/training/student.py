@@ -10,11 +10,11 @@ from bootie.corpus.language_model import LanguageModel
 from bootie.learn.crf import CRF, Weights
 from bootie.learn.similarity import unit
 from bootie.tagging.features import PIECE_VIEWS, Features
-from bootie.tagging.scheme import Scheme
+from bootie.tagging.scheme import OUTSIDE, Scheme
 from bootie.tagging.trained import Decoding, decode
 from bootie.training.text import TrainingText
 
-OWN_L2, GOLD_L2, FINE_TUNING_L2 = 3.0, 0.3, 2.0
+OWN_L2, GOLD_L2, FINE_TUNING_L2 = 3.0, 0.3, 1.0
 ITERATIONS = 30
 ENTROPY_WEIGHT = 0.4
 SELF_TRAIN_FROM = 0.8
@@ -36,6 +36,8 @@ class Student:
         self.weights = crf.weights_
         decoding = self.decode(lengths, evidence)
         is_sure = (decoding.certainty >= SELF_TRAIN_FROM) & ~self.text.is_gold
+        # Only mentions: the tagger is too ready to find none, and would teach itself to be more so.
+        is_sure &= decoding.tags != OUTSIDE
         filled = np.where(
             is_sure[:, None], np.eye(self.scheme.size, dtype=bool)[decoding.tags], evidence
         )

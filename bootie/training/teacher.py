@@ -1,14 +1,16 @@
 """The project's own labels for its corpus: some sure, some open, and none from a person."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
 
+from bootie.corpus.language_model import LanguageModel
 from bootie.corpus.spans import Spans, lies_within
 from bootie.loop.agreement.method import Agreement
-from bootie.loop.method import Lexicon, Standing, known
+from bootie.loop.method import Embed, Lexicon, Standing, known
 from bootie.loop.workspace import Workspace
 from bootie.tagging.scheme import OUTSIDE, Scheme
 from bootie.tasks.forms import Forms
@@ -51,13 +53,19 @@ class Opinion(NamedTuple):
 def opinion_of(
     workspace: Workspace,
     wanted: np.ndarray,
-    kinds_of: Callable[[Sequence[str]], np.ndarray] | None,
+    model: LanguageModel | None,
+    progress: Callable[[int, int], None],
 ) -> Opinion:
-    """Label the wanted tokens. `kinds_of` gives vectors that tell kinds of names apart."""
+    """Label the wanted tokens. `progress` follows the language model through the names."""
     task, lexicon, method = workspace.task, workspace.lexicon(), Agreement(workspace.embed)
     grown, forms = grow(workspace, lexicon, method), method.scorer.views(task).forms
     is_wanted = task.is_mention & (task.spans.total(~wanted) == 0)
     by_item = _narrowest(lexicon, _by_string(forms, lexicon, grown))
+    kinds_of = workspace.embed
+    if model:
+        by_item[:, _class_names(forms, grown, model) & ~known(lexicon.items)] = 0
+        compute = partial(model.kinds, progress=progress)
+        kinds_of = partial(workspace.embeddings.cached, compute=compute, prefix=f"{model.name}: ")
     probabilities = by_item.T[task.item] * is_wanted[:, None]
 
     names = np.flatnonzero(is_wanted & task.is_whole & task.occurrences.is_name)
@@ -94,12 +102,23 @@ def _by_string(forms: Forms, lexicon: Lexicon, grown: Grown) -> np.ndarray:
     return np.where(lexicon.items == Standing.GIVEN, 1, probability * ~_barred(lexicon))
 
 
+def _class_names(forms: Forms, grown: Grown, model: LanguageModel) -> np.ndarray:
+    """Mark the words for the labels themselves: "drug" stands where drugs do, but is none."""
+    is_class = np.zeros(forms.task.size, bool)
+    for core in grown.core[~grown.takes_names & grown.core.any(axis=1)]:
+        for plural in model.class_names(forms.texts(np.flatnonzero(core))):
+            for word in (plural, plural.removesuffix("s")):
+                if (item := forms.task.find(word or plural)) is not None:
+                    is_class[item] = True
+    return is_class
+
+
 def _by_name(
     forms: Forms,
     lexicon: Lexicon,
     grown: Grown,
     names: np.ndarray,
-    kinds_of: Callable[[Sequence[str]], np.ndarray],
+    kinds_of: Embed,
 ) -> np.ndarray:
     """Return the probability of each label of names, for each of some mentions."""
     judge, given = NameJudge(forms, names), lexicon.items == Standing.GIVEN
