@@ -1,3 +1,5 @@
+import json
+import re
 import shutil
 import sqlite3
 import sys
@@ -14,6 +16,12 @@ from bootie.cli import main
 ROOT = Path(__file__).parent.parent
 COMMAND = str(Path(sys.executable).with_name("bootie"))
 VIEWS = ("terms", "patterns", "evidence", "evidence_sentences", "mentions", "iterations")
+QUICK = ("--model", "blank:en", "--encoder", "none")
+# Model-written, like the sample. Only the town is in the sample corpus.
+NEWS = (
+    "The firm said on Monday that it had hired Imogen Farthingale, who lives in Dunmarrow. "
+    '"We are delighted," said Oswin Brackwater, the chief executive. Farthingale starts in June.'
+)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -53,6 +61,22 @@ def sample(parsed_sample):
     shutil.copytree(ROOT / "seeds", "seeds")
 
 
+@pytest.fixture(scope="session")
+def trained_sample(parsed_sample, tmp_path_factory):
+    folder = shutil.copytree(parsed_sample, tmp_path_factory.mktemp("trained") / "sample")
+    with Project(folder / "patterns.db") as project:
+        project.add(seeds=ROOT / "seeds")
+        project.iterate(10)
+        project.train()
+    return folder
+
+
+@pytest.fixture
+def trained(trained_sample):
+    """Put the sample here, with a project that has all three labels and a tagger."""
+    shutil.copytree(trained_sample, ".", dirs_exist_ok=True)
+
+
 @pytest.fixture
 def small(bootie):
     """Make a project from one text, with seeds by label."""
@@ -88,6 +112,25 @@ def mentioned():
         "select substr(text, start_char + 1, end_char - start_char)"
         " from mentions join documents on id = document order by document, start_char"
     )
+
+
+def spans_in(text, **options):
+    with Project() as project:
+        return next(project.tag(texts=[text], **options)).spans
+
+
+def tagged(text, **options):
+    return [(span.text, span.label) for span in spans_in(text, **options)]
+
+
+def record(marked):
+    """Turn "[Ada|people] left." into a line of gold."""
+    text, spans = "", []
+    for plain, words, label in re.findall(r"([^[]*)(?:\[(.*?)\|(.*?)\])?", marked):
+        text += plain + words
+        if words:
+            spans.append({"start": len(text) - len(words), "end": len(text), "label": label})
+    return json.dumps({"text": text, "spans": spans})
 
 
 def state(db="patterns.db"):

@@ -1,11 +1,13 @@
 import re
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
 from conftest import COMMAND, ROOT, column
 
 from bootie.cli import main
+from bootie.export.formats import FORMATS
 from bootie.loop.methods import METHODS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -16,8 +18,9 @@ def blocks(language):
     return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
 
 
-def test_the_console_examples_run_and_show_what_they_say(sample):
+def test_the_examples_run_and_show_what_they_say(sample):
     Path("patterns.db").unlink()
+    shutil.copytree(ROOT / "samples", "samples")
     printed, shown = "", ""
     for line in "".join(blocks("console")).splitlines():
         if line.startswith("$ "):
@@ -26,21 +29,16 @@ def test_the_console_examples_run_and_show_what_they_say(sample):
             printed += subprocess.run(command, capture_output=True, text=True, check=True).stdout
         else:
             shown += line + "\n"
+    for example in blocks("python"):
+        exec(example, {})
 
     # Not every word: the encoder's last digits, and so a close call, can differ between processors.
     words = re.findall(r"[A-Za-z]{3,}", shown)
     assert len(words) > 50
     assert sum(word in printed for word in words) > 0.95 * len(words)
-
-
-def test_the_python_example_runs(sample):
-    (example,) = blocks("python")
-
-    exec(example, {})
-
     assert "Quillhaven" in column("select term from terms", db="places.db")
 
 
 def test_every_command_and_method_is_documented():
     assert [name for name in main.commands if not re.search(f"`(bootie )?{name}", MANUAL)] == []
-    assert [name for name in METHODS if f"`{name}`" not in MANUAL] == []
+    assert [name for name in (*METHODS, *FORMATS) if f"`{name}`" not in MANUAL] == []

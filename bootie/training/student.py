@@ -18,6 +18,7 @@ OWN_L2, GOLD_L2, FINE_TUNING_L2 = 3.0, 0.3, 1.0
 ITERATIONS = 30
 ENTROPY_WEIGHT = 0.4
 SELF_TRAIN_FROM = 0.8
+SMOOTHING = 5
 # For a word's own pieces, and for its neighbours': how many dimensions, and of what length.
 OWN_VECTORS, NEIGHBOUR_VECTORS = (192, 4.0), (64, 2.0)
 
@@ -77,13 +78,15 @@ class Student:
         A few gold documents are seldom typical. So take the tagger's own shares, corrected by how
         far its counts in those documents are out.
         """
-        tags, is_gold = self.scheme.size, self.text.is_gold
+        size, is_gold = self.scheme.size, self.text.is_gold
         own = self.decode(lengths, np.ones_like(evidence)).tags
-        true = self.decode(lengths, evidence).tags[is_gold]
-        correction = (np.bincount(true, None, tags) + 5) / (
-            np.bincount(own[is_gold], None, tags) + 5
+        true = self.decode(lengths, evidence).tags
+        true_in_gold, own_in_gold, own_in_corpus = (
+            np.bincount(tags, minlength=size) * is_gold.sum() / max(len(tags), 1) + SMOOTHING
+            for tags in (true[is_gold], own[is_gold], own[~is_gold])
         )
-        counts = (np.bincount(own[~is_gold], None, tags) + 1) * correction
+        # Smoothed so that a tag that the tagger never gives keeps its share of the gold.
+        counts = np.maximum(own_in_corpus * true_in_gold / own_in_gold - SMOOTHING, 0.1)
         return counts / counts.sum()
 
 
