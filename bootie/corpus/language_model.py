@@ -67,7 +67,8 @@ class LanguageModel:
         """Return the words that most often fill the blank for some names, such as "drugs"."""
         scores = self._ask(names) @ self._pieces.T + self._weights["vocab_projector.bias"]
         shares = softmax(scores, axis=1).mean(axis=0)
-        return [str(self.tokenizer.id_to_token(n)) for n in np.flatnonzero(shares > CLASS_SHARE)]
+        pieces = np.flatnonzero(shares > CLASS_SHARE).tolist()
+        return [str(self.tokenizer.id_to_token(piece)) for piece in pieces]
 
     def _ask(
         self, names: Sequence[str], progress: Callable[[int, int], None] = lambda *_: None
