@@ -13,6 +13,7 @@ SUITES = {
     "tagging": tagging.rows,
     "gold": gold.rows,
     "speed": speed.rows,
+    "tagging-speed": tagging.speed_rows,
 }
 
 

@@ -25,17 +25,8 @@ def rows(corpora: Corpora) -> Iterator[Row]:
         with corpora.project(name, seeds, "train") as project:
             project.iterate(20)
             yield "F1, lexicon and patterns", name, _scores(project, gold), ""
-            text = corpora.write_text("test", test)
-            stock = measure(sys.executable, "-c", STOCK_SPACY, text).seconds
-            before = measure(BOOTIE, "tag", text, "--db", project.path).seconds
-            training = measure(BOOTIE, "train", "--db", project.path)
-            after = measure(BOOTIE, "tag", text, "--db", project.path).seconds
+            project.train()
             yield "F1, trained", name, _scores(project, gold), others
-            cost = f"{training.seconds:.0f} s, {training.peak_bytes / 2**20:,.0f} MiB"
-            yield "`train`", name, cost, ""
-            speeds = f"{stock / before:.1f}×; {stock / after:.1f}×"
-            yield "`tag` against stock spaCy, untrained; trained", name, speeds, ""
-
             recogniser = spacy.load(_train_spacy(project, corpora.folder))
             docs = recogniser.pipe(record["text"] for record in test)
             found = [[(e.start_char, e.end_char, e.label_) for e in doc.ents] for doc in docs]
@@ -52,6 +43,29 @@ def rows(corpora: Corpora) -> Iterator[Row]:
                 draws.append(project.evaluate(gold).overall["f1"])
         spread = f"{mean(draws):.3f} ({min(draws):.2f} to {max(draws):.2f})"
         yield "F1, ten random seeds a label", name, spread, ""
+
+
+def speed_rows(corpora: Corpora) -> Iterator[Row]:
+    yield (
+        "corpus",
+        "`train`",
+        "its peak memory",
+        "stock spaCy",
+        "`tag`, untrained",
+        "`tag`, trained",
+    )
+    for name in OTHERS:
+        text = corpora.write_text("test", corpora.records(name, "test"))
+        stock = measure(sys.executable, "-c", STOCK_SPACY, text).seconds
+        with corpora.project(name, corpora.seeds(name, "tallor"), "train") as project:
+            project.iterate(20)
+            training = measure(BOOTIE, "train", "--db", project.path)
+            tag = (BOOTIE, "tag", text, "--db", project.path)
+            times = [measure(*tag, *options).seconds for options in (["--untrained"], [])]
+        yield (
+            *(name, f"{training.seconds:.0f} s", f"{training.peak_bytes / 2**20:,.0f} MiB"),
+            *(f"{stock:.1f} s", *(f"{time:.1f} s, {stock / time:.1f}×" for time in times)),
+        )
 
 
 def _scores(project: Project, gold: Path) -> str:

@@ -264,7 +264,7 @@ class Project:
 
         # Training only reads, so that others can go on writing for the minutes that it takes.
         with self._transaction(writes=False):
-            documents = self._gold(gold, rename, reading) if gold else []
+            documents = self._gold(gold, rename, reading) if gold or rename else []
             workspace, basis = self._loaded(), tagger.basis(self.db)
             corpus = texts.corpus_version(self.db)
             trained = train(
@@ -346,7 +346,7 @@ class Project:
         return decisions
 
     def _gold(self, paths: Paths, rename: Mapping[str, str] | None, reading: Any) -> "list[Gold]":
-        from bootie.actions.gold import gold_documents
+        from bootie.actions.match_gold import gold_documents
 
         return gold_documents(paths, Reading(**reading), reports.labels(self.db), rename or {})
 

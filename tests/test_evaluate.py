@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import spacy
@@ -63,7 +64,9 @@ def triples():
         ("bilou.tsv", IOB2.replace("B-pl", "U-pl").replace("I-", "L-").replace(" ", "\tNN\t")),
         ("windows.iob", f"\ufeff-DOCSTART- -X- O O\n\n# a note\n{IOB2}".replace("\n", "\r\n")),
         ("capitals.conll", IOB2.replace("people", "PEOPLE")),
+        ("numbered.conll", re.sub(r"(?m)^(\S+) ", r"1\t\1\t", IOB2)),
         ("triples.jsonl", triples()),
+        ("prodigy.jsonl", triples() + '\n{"text": "Ada", "spans": [], "answer": "reject"}'),
         ("gold.spacy", docbin()),
     ],
     ids=lambda value: value if len(value) < 20 else "",
@@ -123,6 +126,7 @@ def test_terms_are_judged_by_iteration_where_the_gold_has_them(bootie, small):
         ("a.jsonl", '\n{"text": "Ada", "spans": [{"start": 0}]}', "line 2: {'start': 0} is not"),
         ("a.jsonl", '{"text": "Ada", "label": "news"}', '"label" is not a list of spans'),
         ("a.conll", "Ada B-people\nwent home\n", 'a.conll, line 2: "went home"'),
+        ("a.jsonl", '{"text": "Ada", "spans": [[0, 2, "people"]]}', 'cut by 1 gold span: "Ad"'),
         ("a.spacy", "words", "a.spacy is not a DocBin"),
     ],
 )

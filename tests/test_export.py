@@ -79,6 +79,17 @@ def test_the_component_sits_beside_a_stock_recogniser_and_is_saved_with_it(booti
     assert doc.spans["bootie"].attrs["scores"] == [span.score for span in spans_in(NEWS)]
 
 
+def test_the_component_adds_to_a_rulers_entities(bootie, trained):
+    bootie("export", "spacy-model", "-o", "tagger")
+    nlp = spacy.load("tagger")
+    nlp.add_pipe("entity_ruler", first=True).add_patterns([{"label": "day", "pattern": "Monday"}])
+
+    assert [entity.text for entity in nlp(NEWS).ents] == [
+        "Monday",
+        *(s.text for s in spans_in(NEWS)),
+    ]
+
+
 def test_the_pipeline_holds_no_corpus_text(bootie, small):
     small("We saw Oslo. The password is xyzzyplugh. We saw Rome.", *QUICK, places=["Oslo"])
     bootie("train")
@@ -174,6 +185,9 @@ def test_an_export_replaces_nothing_precious(bootie, small):
     for _ in range(2):
         bootie("export", "spacy-model", "-o", "tagger")
 
+    write("tagger/bootie/notes.txt", "mine")
+    assert "may replace" in bootie("export", "spacy-model", "-o", "tagger", status=1).stderr
+    assert "its own file" in bootie("export", "conll", "-o", "z", "--dev", "z/a", status=1).stderr
     assert "only one document" in failed.stderr
     assert Path("old.spacy").read_text() == "earlier"
     assert state() == before

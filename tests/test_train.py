@@ -33,6 +33,7 @@ def test_tag_says_when_the_lexicon_has_moved_on(bootie, trained):
 
     bootie("reject", "Dunmarrow")
     assert "older than the lexicon" in bootie("tag", "new.txt").stderr
+    assert "Dunmarrow" not in dict(tagged(NEWS))
     assert "tagger outdated" in bootie("status").stdout
 
     bootie("undo")
@@ -156,3 +157,33 @@ def test_a_project_in_the_first_format_opens_whole_and_trains(bootie):
     assert state() == before
     assert len(before["terms"]) > 20
     assert ("Dunmarrow", "places") in tagged(NEWS)
+
+
+def test_a_few_gold_sentences_do_not_unsettle_the_rest(bootie, trained):
+    bootie("export", "docbin", "-o", "before.spacy")
+
+    bootie("train", "--gold", ROOT / "samples/gold.jsonl")
+
+    assert json.loads(bootie("evaluate", "before.spacy", "--json").stdout)["overall"]["f1"] > 0.97
+
+
+def test_gold_is_not_forgotten_in_silence(bootie, small):
+    small(MARKET, *QUICK, people=["Ada"])
+    bootie("train", "--gold", write("gold.jsonl", record("So, [Bo|people] sold figs.")))
+    bootie("add", "Cyrus")
+
+    assert "the same --gold" in bootie("tag", "corpora").stderr
+    assert "this one has not" in bootie("train").stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ingrid Solvangen Quits Orvane Turbines After Thornmouth Strike",
+        "Ingrid Solvangen\tThornmouth\tOrvane Turbines",
+    ],
+)
+def test_seeds_are_not_swallowed_by_a_run_of_capitals(trained, text):
+    wanted = {"Ingrid Solvangen": "people", "Orvane Turbines": "companies", "Thornmouth": "places"}
+
+    assert wanted.items() <= set(tagged(text))

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from bootie.actions.gold import labels_of, no_shared_label
+from bootie.actions.match_gold import labels_of, no_shared_label
 from bootie.actions.tag import tagged
 from bootie.corpus.gold import Gold, GoldSpan
 from bootie.corpus.matching import PhraseIndex

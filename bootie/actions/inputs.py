@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bootie import coupling
-from bootie.corpus.documents import FORMATS, Reading, read_documents
+from bootie.corpus.documents import FORMATS, Reading, document_from, read_documents
 from bootie.corpus.files import find_files
 from bootie.entries import Entry
 from bootie.errors import BootieError, count, quoted
@@ -66,7 +66,8 @@ def documents(
         )
     read = (each[:2] for path in files for each in read_documents(path, reading, base))
     numbered = enumerate([texts] if isinstance(texts, str) else texts, 1)
-    return chain(read, ((str(number), text) for number, text in numbered))
+    given = (document_from({"text": text}, Reading(), str(n), "")[:2] for n, text in numbered)
+    return chain(read, given)
 
 
 def as_paths(given: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Path]:

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from sqlite_utils import Database
 
+from bootie.actions.lexicon_tagger import rejections, rule_tagger
 from bootie.corpus.workers import in_batches, in_workers
 from bootie.store import tagger as stored
+from bootie.tagging.dictionary import Dictionary
 from bootie.tagging.tagger import Tagger, Tagging, from_bytes
 
 # The lexicon's tagger parses, and so is worth a process for each core. A trained one is not.
@@ -19,15 +21,16 @@ logger = logging.getLogger(__name__)
 def current_tagger(db: Database, untrained: bool) -> Tagger:
     """Return the trained tagger if there is one, or else the lexicon and patterns."""
     if untrained or (blob := stored.read(db)) is None:
-        from bootie.actions.rules import rule_tagger
-
         return rule_tagger(db)
+    tagger = from_bytes(blob)
     if stored.state(db) == "outdated":
+        gold = ", with the same --gold" * stored.used_gold(db)
         logger.warning(
-            "The tagger is older than the lexicon, and knows nothing of the changes since. "
-            'Run "bootie train" again, or use the lexicon itself with --untrained.'
+            "The tagger is older than the lexicon, and of the changes since it heeds only your "
+            f'rejections. Run "bootie train" again{gold}, or use the lexicon with --untrained.'
         )
-    return from_bytes(blob)
+        tagger.dictionary = Dictionary(tagger.dictionary.terms, rejections(db))
+    return tagger
 
 
 def tagged(

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bootie.actions.gold import labels_of, no_shared_label
-from bootie.actions.rules import dictionary
+from bootie.actions.lexicon_tagger import dictionary
+from bootie.actions.match_gold import labels_of, no_shared_label
 from bootie.corpus.gold import Gold
 from bootie.corpus.language_model import LanguageModel, load_language_model
 from bootie.corpus.spans import Spans
@@ -19,11 +19,11 @@ from bootie.errors import BootieError, no_seeds
 from bootie.loop.embeddings import NO_ENCODER
 from bootie.loop.workspace import Workspace
 from bootie.results import Training
-from bootie.store import connection
+from bootie.store import connection, tagger
 from bootie.tagging.dictionary import Dictionary
 from bootie.tagging.tagger import best_marks
 from bootie.tagging.trained import TrainedTagger
-from bootie.training.gold import gold_evidence
+from bootie.training.gold_evidence import gold_evidence
 from bootie.training.student import ENTROPY_WEIGHT, Student
 from bootie.training.teacher import Opinion, opinion_of
 from bootie.training.text import TrainingText
@@ -50,12 +50,16 @@ def train(
     entropy_weight: float | None,
     progress: Stage,
 ) -> Trained:
+    if entropy_weight is not None and not (gold and 0 <= entropy_weight <= 100):
+        raise BootieError("The entropy weight does not apply.\nGive --gold, and from 0 to 100.")
+    entropy_weight = ENTROPY_WEIGHT if entropy_weight is None else entropy_weight
     own_labels, gold_labels = workspace.lexicon().labels, labels_of(gold)
     if not own_labels and not gold:
         raise no_seeds()
     if own_labels and gold and not set(own_labels) & set(gold_labels):
         raise no_shared_label(gold_labels, own_labels)
     labels = own_labels + [label for label in gold_labels if label not in own_labels]
+    coupling = connection.coupling(workspace.db)
     model = _choose_language_model(workspace, language_model)
     text = TrainingText(workspace.db, workspace.tokens, gold)
     student = Student(text, len(labels), model)
@@ -72,26 +76,30 @@ def train(
     evidence[text.is_gold] = 1
     if opinion.mentions.size:
         student.learn_own(evidence, text.lengths(opinion.mentions))
-    taught = [(opinion.mentions, opinion.labels)]
-    entropy_weight = ENTROPY_WEIGHT if entropy_weight is None else entropy_weight
+    taught, gold_mentions = [(opinion.mentions, opinion.labels)], 0
     if gold:
         progress("Fitting it to the gold", 0, 0)
-        coupling = connection.coupling(workspace.db)
         gold_fits, spans, numbers = gold_evidence(text, gold, labels, coupling)
         student.learn_gold(gold_fits, text.lengths(spans), entropy_weight)
         taught.append((spans, numbers))
+        gold_mentions = spans.size
+    elif tagger.used_gold(workspace.db):
+        logger.warning("The last tagger had also learned from --gold, and this one has not.")
 
     terms = _without_ambiguous(dictionary(workspace.db), text.tokens, labels, taught)
-    counts = Counter(opinion.labels.tolist())
+    counts = Counter(labels[number] for number in opinion.labels)
     return Trained(
         TrainedTagger(labels, student.features, *student.folded(), terms),
         {"language_model": model.name if model else NO_ENCODER}
-        | ({"entropy_weight": entropy_weight} if gold else {}),
+        | ({"gold": gold_mentions, "entropy_weight": entropy_weight} if gold else {}),
         Training(
             tokens=int(text.sampled.sum()),
-            mentions={label: counts[number] for number, label in enumerate(own_labels)},
+            mentions={
+                label: sum(counts[inner] for inner in (label, *coupling.within(label)))
+                for label in own_labels
+            },
             unknown_tokens=int(evidence[~text.is_gold].all(axis=1).sum()),
-            gold_mentions=taught[-1][0].size if gold else 0,
+            gold_mentions=gold_mentions,
         ),
     )
 

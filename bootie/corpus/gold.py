@@ -1,6 +1,8 @@
 """Reading labelled text: JSON Lines, CoNLL or a spaCy DocBin."""
 
+import logging
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -8,7 +10,7 @@ from typing import Any, NamedTuple
 
 from bootie.corpus.documents import Reading, document_from
 from bootie.corpus.files import JSON_LINES, field_name, format_of, read_json_lines, read_lines
-from bootie.errors import BootieError
+from bootie.errors import BootieError, count
 
 CONLL = (".conll", ".iob", ".iob2", ".bio", ".txt", ".tsv")
 FORMATS = (*JSON_LINES, ".spacy", *CONLL)
@@ -19,6 +21,9 @@ _TAG = re.compile(r"O|([BILUES])-(.+)", re.IGNORECASE)
 _CLOSES = re.compile(r"[,.;:!?)\]%]|n't|['’](s|d|m|re|ve|ll)", re.IGNORECASE)
 _OPENS = ("(", "[", "$")
 _EXAMPLE = 'Write each as in "spans": [{"start": 0, "end": 12, "label": "people"}].'
+
+
+logger = logging.getLogger(__name__)
 
 
 class GoldSpan(NamedTuple):
@@ -42,16 +47,23 @@ def read_gold(path: Path, reading: Reading) -> Iterator[Gold]:
 
 
 def _read_records(path: Path, reading: Reading) -> Iterator[Gold]:
+    has_field = Counter[bool]()
     for line, record in read_json_lines(path, reading.encoding):
+        if record.get("answer") in ("reject", "ignore"):  # As Prodigy marks what is not gold.
+            continue
         try:
             text = document_from(dict(record), reading, "", "").text
             field = next(filter(None, (field_name(record, name) for name in SPAN_FIELDS)), "")
             listed = record.get(field) or []
             if not isinstance(listed, list):
                 raise BootieError(f'"{field}" is not a list of spans.\n{_EXAMPLE}')
+            has_field[bool(field)] += 1
             yield Gold(text, sorted({_span(given, text) for given in listed}), [])
         except BootieError as error:
             raise BootieError(f"{path}, line {line}: {error}") from None
+    if has_field[True] and has_field[False]:
+        records = count(has_field[False], "record")
+        logger.warning(f'{path}: took {records} without "spans" as having no mentions.')
 
 
 def _span(given: Any, text: str) -> GoldSpan:
@@ -59,7 +71,10 @@ def _span(given: Any, text: str) -> GoldSpan:
     if isinstance(given, dict):
         fields = [given.get(field_name(given, name)) for name in GoldSpan._fields]
     match fields:
-        case [int(start), int(end), str(label)] if label.strip():
+        case [int() | float() as first, int() | float() as last, str(label)] if (
+            label.strip() and first % 1 == last % 1 == 0
+        ):
+            start, end = int(first), int(last)
             words = text[start:end]
         case _:
             raise BootieError(f"{given} is not a span.\n{_EXAMPLE}")
@@ -95,7 +110,11 @@ def _read_docbin(path: Path) -> Iterator[Gold]:
 
 def _read_conll(path: Path, reading: Reading) -> Iterator[Gold]:
     """Read a token and its tag from each line. Without -DOCSTART- lines, each sentence is apart."""
-    rows = [line.split() for line in read_lines(path, reading.encoding)]
+    rows = [_cells(line) for line in read_lines(path, reading.encoding)]
+    tagged = [row for row in rows if len(row) > 1 and row[0] != "-DOCSTART-" and row[0][:1] != "#"]
+    if tagged and all(len(row) > 2 and row[0].isdigit() for row in tagged):
+        for row in tagged:
+            del row[0]  # The token's number.
     has_documents = any(row[:1] == ["-DOCSTART-"] for row in rows)
 
     def is_break(numbered: tuple[int, list[str]]) -> bool:
@@ -104,6 +123,13 @@ def _read_conll(path: Path, reading: Reading) -> Iterator[Gold]:
     for at_break, lines in groupby(enumerate(rows, 1), is_break):
         if not at_break and (document := _conll_document(path, lines)).text:
             yield document
+
+
+def _cells(line: str) -> list[str]:
+    """Where tabs separate the cells, a label may have a space and a token may be one."""
+    if "\t" in line.rstrip() and not line.startswith("-DOCSTART-"):
+        return [cell.strip() for cell in line.rstrip().split("\t")]
+    return line.split()
 
 
 def _conll_document(path: Path, lines: Iterator[tuple[int, list[str]]]) -> Gold:
@@ -120,6 +146,8 @@ def _conll_document(path: Path, lines: Iterator[tuple[int, list[str]]]) -> Gold:
                 "In CoNLL a line ends with O, B-LABEL or the like. Name JSON Lines *.jsonl and a "
                 "DocBin *.spacy."
             )
+        if not row[0]:
+            continue
         text += "" if gap == " " and _CLOSES.fullmatch(row[0]) else gap
         position, label, start = (tag[1] or "O").upper(), tag[2], len(text)
         text += row[0]

@@ -1,5 +1,6 @@
 """Cutting passages into tokens, without spaCy."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -10,6 +11,9 @@ from bootie.corpus.passages import Passage, numbered_passages
 from bootie.corpus.spans import previous
 from bootie.corpus.text import TOKEN
 from bootie.corpus.tokens import Tokens
+
+# A tab separates the cells of a table, unless it only indents a wrapped line.
+_CELL = re.compile(r"(?:[^\t\n]+|\n\s*)+")
 
 
 def tokenise(passages: Iterable[tuple[int, Passage]]) -> Parsed:
@@ -36,7 +40,16 @@ def tokenise(passages: Iterable[tuple[int, Passage]]) -> Parsed:
 
 def plain_tokens(documents: Iterable[tuple[int, str]]) -> Tokens:
     """Cut numbered texts into tokens, and into sentences wherever a break is beyond doubt."""
-    parsed = tokenise(numbered_passages(documents))
+    parsed = tokenise(
+        (
+            number,
+            Passage(
+                passage.start + cell.start(), cell[0], passage.opens_paragraph and not cell.start()
+            ),
+        )
+        for number, passage in numbered_passages(documents)
+        for cell in _CELL.finditer(passage.text)
+    )
     stops = parsed.form_is(lambda form: form in ".!?") & ~previous(parsed.form_is(_may_be_short))
     opens = previous(stops) & parsed.form_is(lambda form: form[0].isupper())
     opens &= parsed.flags & int(Flag.AFTER_SPACE) > 0

@@ -5,7 +5,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from bootie.actions.rules import dictionary
+from bootie.actions.lexicon_tagger import dictionary
 from bootie.entries import HELD
 from bootie.errors import count
 from bootie.export.formats import Request

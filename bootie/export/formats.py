@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,7 +39,10 @@ FORMATS = {
     "seeds": Format("lexicon.write_seeds", is_folder=True),
 }
 # A folder is replaced only if it is an earlier pipeline, with nothing else in it.
-PIPELINE_FILES = {"bootie", "config.cfg", "meta.json", "tokenizer", "vocab"}
+PIPELINE_FILES = {
+    *("bootie", "tagger.npz", "config.cfg", "meta.json", "tokenizer", "cfg", "vocab"),
+    *("key2row", "lookups.bin", "strings.json", "vectors", "vectors.cfg"),
+}
 
 
 def export(name: str, request: Request) -> Export:
@@ -47,7 +51,7 @@ def export(name: str, request: Request) -> Export:
     form, dev = FORMATS[name], request.dev
     if dev and not form.can_split:
         raise BootieError(f"{name} is not training data.\nUse --dev with docbin or conll only.")
-    if dev and (dev.resolve() == request.path.resolve() or not 0 < request.dev_share < 1):
+    if dev and (_overlap(dev.resolve(), request.path.resolve()) or not 0 < request.dev_share < 1):
         raise BootieError(
             "The data cannot be split.\nGive --dev its own file, and a share below 1."
         )
@@ -69,6 +73,8 @@ def _draft(path: Path, name: str) -> Iterator[Path]:
             f"{path} exists, and is not something that this export may replace.\n"
             f"Give -o a new {'folder' if FORMATS[name].is_folder else 'file'}."
         )
+    if str(path) == "-" or any(folder.is_file() for folder in path.parents):
+        raise BootieError(f"{path} is not a place for a file.\nGive -o a path inside a folder.")
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".bootie-", dir=path.parent) as folder:
@@ -79,13 +85,16 @@ def _draft(path: Path, name: str) -> Iterator[Path]:
         draft.replace(path)
 
 
+def _overlap(first: Path, second: Path) -> bool:
+    return first.is_relative_to(second) or second.is_relative_to(first)
+
+
 def _is_replaceable(path: Path, name: str) -> bool:
     if path.is_dir():
-        inside = {child.name for child in path.iterdir()}
+        inside = {child.name for child in islice(path.rglob("*"), 100)}
         is_spare = not inside and path.resolve() != Path.cwd()
-        return FORMATS[name].is_folder and (
-            is_spare or (name, inside) == ("spacy-model", PIPELINE_FILES)
-        )
+        is_pipeline = name == "spacy-model" and "tagger.npz" in inside and inside <= PIPELINE_FILES
+        return FORMATS[name].is_folder and (is_spare or is_pipeline)
     if FORMATS[name].is_folder or not path.is_file() or path.name.endswith(("-wal", "-shm")):
         return False
     with path.open("rb") as file:

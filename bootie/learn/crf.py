@@ -4,9 +4,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse.linalg import LinearOperator
 from scipy.special import rel_entr
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_array, check_is_fitted
 
 from bootie.learn.chain import Lattice, Steps, best_path, constrained
 
@@ -88,7 +89,10 @@ class CRF(BaseEstimator):
         tag, saying how well that tag would fit, from 0 to 1. Weights shrink towards `prior`.
         `tag_shares` is what to expect in the unlabelled sequences, if not the labels' own shares.
         """
-        objective = Objective(self, X, self._evidence(np.asarray(y)), lengths, prior, tag_shares)
+        X, evidence = _features(X), self._evidence(np.asarray(y))
+        if len(evidence) != X.shape[0]:
+            raise ValueError(f"y has {len(evidence)} rows, and X has {X.shape[0]}.")
+        objective = Objective(self, X, evidence, lengths, prior, tag_shares)
         weights = self.weights_ if self.warm_start and hasattr(self, "weights_") else None
         weights = self._minimise(objective, weights or objective.prior, 0.0)
         # The entropy is not convex, so its search starts from the supervised optimum.
@@ -109,6 +113,7 @@ class CRF(BaseEstimator):
 
     def _scores(self, X: Matrix, lengths: Any) -> tuple[Steps, tuple[np.ndarray, np.ndarray]]:
         check_is_fitted(self)
+        X = _features(X)
         steps, (features, transitions) = Steps(_checked(lengths, X)), self.weights_
         emissions = (X @ features)[steps.token] @ _traits(self, len(transitions)).T
         return steps, constrained(steps, emissions, transitions, self.allowed)
@@ -117,7 +122,11 @@ class CRF(BaseEstimator):
         if y.ndim == 2:
             return y
         by_tag = self.allowed if self.traits is None else self.traits
-        tags = np.arange(y.max() + 1 if by_tag is None else len(by_tag))
+        if y.dtype.kind not in "iu":
+            raise ValueError("Tags must be whole numbers; a LabelEncoder can make them so.")
+        tags = np.arange(max(y.max() + 1, 2) if by_tag is None else len(by_tag))
+        if y.min() < UNLABELLED or y.max() >= len(tags):
+            raise ValueError(f"Tags must be from 0 to {len(tags) - 1}, or -1 if unknown.")
         return (y[:, None] == tags) | (y[:, None] == UNLABELLED)
 
     def _minimise(self, objective: "Objective", start: Weights, entropy_weight: float) -> Weights:
@@ -209,6 +218,10 @@ class Objective:
             np.full(self.prior.transitions.shape, 0.002 * len(tokens)),
         )
         return (curvature.flat() + self.crf.l2 + 1e-3) ** -0.5
+
+
+def _features(X: Matrix) -> Matrix:
+    return X if isinstance(X, LinearOperator) else check_array(X, accept_sparse="csr")
 
 
 def _traits(crf: CRF, tags: int) -> np.ndarray:

@@ -26,6 +26,13 @@ def read(db: Database) -> bytes | None:
     return row[0] if row else None
 
 
+def used_gold(db: Database) -> bool:
+    return (
+        db.execute("select 1 from tagger where json_extract(settings, '$.gold')").fetchone()
+        is not None
+    )
+
+
 def state(db: Database) -> str:
     """Say whether the tagger is "untrained", "trained" or "outdated"."""
     row = db.execute("select basis from tagger").fetchone()

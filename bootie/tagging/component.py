@@ -18,10 +18,10 @@ NAME, FILE_NAME = "bootie", "tagger.npz"
 
 
 class Component:
-    """Puts its spans in `doc.spans["bootie"]`, and in `doc.ents` if nothing has yet filled that."""
+    """Puts its spans in `doc.spans["bootie"]`, and in `doc.ents` unless a recogniser has that."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, nlp: Language, name: str) -> None:
+        self._nlp, self.name = nlp, name
         self._tagger: tagger.Tagger | None = None
 
     @property
@@ -62,20 +62,25 @@ class Component:
         return self.from_bytes(Path(path, FILE_NAME).read_bytes())
 
     def _annotate(self, doc: Doc, found: Sequence[Span]) -> None:
-        fills_ents = not doc.has_annotation("ENT_IOB")
+        is_blank = not doc.has_annotation("ENT_IOB")
+        # In its own pipeline it can tell that a ruler, and no recogniser, has set the entities.
+        is_at_home = doc.vocab is self._nlp.vocab and "ner" not in self._nlp.pipe_factories.values()
         # Tokens that other components have already annotated must stay as they are.
-        if fills_ents and not (doc.spans or any(map(doc.has_annotation, ("TAG", "POS", "DEP")))):
+        if (is_blank or is_at_home) and not (
+            doc.ents or doc.spans or any(map(doc.has_annotation, ("TAG", "POS", "DEP")))
+        ):
             _split_tokens(doc, {edge for span in found for edge in (span.start, span.end)})
         spans = [cast(DocSpan, doc.char_span(*span[:3], alignment_mode="expand")) for span in found]
         details = {"scores": [s.score for s in found], "reasons": [s.reason for s in found]}
         doc.spans[self.name] = SpanGroup(doc, name=self.name, spans=spans, attrs=details)
-        if fills_ents:
-            doc.set_ents(filter_spans(spans))
+        if is_blank or is_at_home:
+            free = [span for span in spans if not any(token.ent_type for token in span)]
+            doc.set_ents([*doc.ents, *filter_spans(free)])
 
 
 @Language.factory(NAME, assigns=["doc.ents", "doc.spans"], retokenizes=True)
 def make_component(nlp: Language, name: str) -> Component:
-    return Component(name)
+    return Component(nlp, name)
 
 
 def _split_tokens(doc: Doc, edges: set[int]) -> None:

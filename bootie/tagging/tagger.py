@@ -3,13 +3,19 @@
 import io
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
 from bootie.corpus.spans import Spans
 from bootie.corpus.tokens import Tokens
+from bootie.errors import BootieError
 from bootie.results import Span
+
+if TYPE_CHECKING:
+    from bootie.tagging.dictionary import Dictionary
+
+FORMAT = 1
 
 State = tuple[dict[str, Any], dict[str, np.ndarray]]  # Plain values, and arrays.
 
@@ -24,6 +30,7 @@ class Tagging(NamedTuple):
 class Tagger(Protocol):
     labels: list[str]
     parses: bool
+    dictionary: "Dictionary"
 
     def tag(self, texts: Sequence[str]) -> list[Tagging]:
         """Tag each text. Its result does not depend on the others."""
@@ -72,6 +79,7 @@ def by_text(
 
 def to_bytes(tagger: Tagger) -> bytes:
     values, arrays = tagger.state()
+    values |= {"format": FORMAT, "is_trained": not tagger.parses}
     file = io.BytesIO()
     named: dict[str, Any] = {"values": np.frombuffer(json.dumps(values).encode(), np.uint8)}
     named |= arrays
@@ -83,7 +91,9 @@ def from_bytes(blob: bytes) -> Tagger:
     with np.load(io.BytesIO(blob), allow_pickle=False) as file:
         arrays = dict(file)
     values = json.loads(arrays.pop("values").tobytes())
-    if arrays:
+    if values["format"] > FORMAT:
+        raise BootieError("This tagger was made by a later bootie.\nUpgrade, or train it again.")
+    if values["is_trained"]:
         from bootie.tagging.trained import TrainedTagger
 
         return TrainedTagger.from_state(values, arrays)

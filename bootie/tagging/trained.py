@@ -72,16 +72,18 @@ class TrainedTagger:
         emissions = matrix @ self.weights @ self.scheme.traits.T
         decoding = decode(tokens, tokens.sentences.length, self.scheme, emissions, self.transitions)
         found = self.dictionary.find(tokens)
-        given = [mark for mark, term in found if term.is_given]
+        given = self.dictionary.permitted(tokens, (mark for mark, term in found if term.is_given))
+        is_given = spans_of(given).cover(len(tokens))
         reasons = {mark[:3]: mark.reason for mark, _ in found}
         decoded = (
             mark._replace(reason=f"{reasons[mark[:3]]}, {mark.reason}")
             if mark[:3] in reasons
             else mark
             for mark in self._marks(matrix, decoding)
+            if mark.score >= SURE_FROM or not is_given[mark.start : mark.end].any()
         )
         marks = best_marks(given + self.dictionary.permitted(tokens, decoded))
-        is_sure = (decoding.certainty >= SURE_FROM) | spans_of(given).cover(len(tokens))
+        is_sure = (decoding.certainty >= SURE_FROM) | is_given
         return by_text(texts, tokens, marks, Spans.runs(~is_sure, tokens.opens_sentence))
 
     def state(self) -> State:

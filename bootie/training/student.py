@@ -87,6 +87,12 @@ class Student:
         )
         # Smoothed so that a tag that the tagger never gives keeps its share of the gold.
         counts = np.maximum(own_in_corpus * true_in_gold / own_in_gold - SMOOTHING, 0.1)
+        # Correct only what chance cannot explain. For a new label, the gold is all there is.
+        gap, label = (true_in_gold - own_in_gold) ** 2, self.scheme.label
+        trust = np.where(
+            np.isin(label, label[own]), gap / (gap + 4 * (true_in_gold + own_in_gold)), 1
+        )
+        counts = trust * counts + (1 - trust) * (own_in_corpus - SMOOTHING)
         return counts / counts.sum()
 
 

@@ -69,13 +69,18 @@ def dictionary(db: Database) -> Dictionary:
         )
         for row in held
     ]
-    rejected = [
+    return Dictionary(terms, rejections(db))
+
+
+def rejections(db: Database) -> list[tuple[str, str]]:
+    """List each rejected term with each label that it is barred from."""
+    coupling = connection.coupling(db)
+    return [
         (row["text"], label)
-        for row in rows
+        for row in reports.scored_standing(db)
         if row["kind"] == "term" and row["status"] == REJECTED
         for label in sorted({row["label"], *coupling.within(row["label"])})
     ]
-    return Dictionary(terms, rejected)
 
 
 def _narrowest(rows: list[Row], kind: str, coupling: Coupling) -> list[Row]:

@@ -1,13 +1,17 @@
 """Gold spans as evidence for the CRF."""
 
+import logging
+
 import numpy as np
 
 from bootie.corpus.gold import Gold
 from bootie.corpus.spans import Spans
 from bootie.coupling import Coupling
-from bootie.errors import BootieError
+from bootie.errors import count
 from bootie.tagging.scheme import Scheme
 from bootie.training.text import TrainingText
+
+logger = logging.getLogger(__name__)
 
 
 def gold_evidence(
@@ -17,13 +21,10 @@ def gold_evidence(
     scheme, size = Scheme(len(labels)), len(text.tokens)
     listed = [(number, *span) for number, document in enumerate(gold) for span in document.spans]
     spans, fits = text.from_gold([span[:3] for span in listed])
-    if not fits.any():
-        raise BootieError(
-            "No gold span starts and ends at the edge of a word.\n"
-            "Count characters from 0, and end each span after its last one."
-        )
     used = np.flatnonzero(fits)
     used = used[spans.where(used).best_apart(spans.length[used])]
+    if overlapping := int(fits.sum()) - len(used):
+        logger.warning(f"Left out {count(overlapping, 'gold span')} that longer ones overlap.")
     numbers = np.array([labels.index(listed[index][3]) for index in used])
 
     # The gold is silent about the labels that it never uses, unless they lie within its own.
