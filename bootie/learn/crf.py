@@ -9,11 +9,8 @@ from scipy.special import rel_entr
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_is_fitted
 
+from bootie.learn.base import UNLABELLED, Matrix
 from bootie.learn.chain import Lattice, Steps, best_path, constrained
-
-UNLABELLED = -1
-
-Matrix = Any  # An array, a sparse array or a `LinearOperator`.
 
 
 class Weights(NamedTuple):
@@ -84,6 +81,8 @@ class CRF(BaseEstimator):
         tag_shares: np.ndarray | None = None,
     ) -> Self:
         """Fit sequences that are laid end to end, with a row of `X` for each token.
+
+        `X` may be an array, a sparse matrix or a `LinearOperator`.
 
         `y` is each token's tag, or -1 where it is unknown. It may instead have a column for each
         tag, saying how well that tag would fit, from 0 to 1. Weights shrink towards `prior`.
