@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import gold, methods, speed, tagging, terms
+from benchmarks import gold, learners, methods, speed, tagging, terms, topics
 from benchmarks.corpora import Corpora
 
 SUITES = {
@@ -12,7 +12,12 @@ SUITES = {
     "methods": methods.rows,
     "tagging": tagging.rows,
     "gold": gold.rows,
+    "topics": topics.rows,
+    "topic-methods": topics.method_rows,
+    "learners": learners.rows,
+    "graphs": learners.graph_rows,
     "speed": speed.rows,
+    "graph-speed": learners.speed_rows,
     "tagging-speed": tagging.speed_rows,
 }
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.corpora import Corpora, Gold, Row, promoted, term_yield
 from bootie import Project
-from bootie.loop.methods import DEFAULT_METHOD, METHODS
+from bootie.loop.methods import DEFAULT_METHOD, TASKS
 
 SETS = ("conll2003", "bc5cdr", "bc2gm")
 PLOT = Path(__file__).parent.parent / "docs/precision.png"
@@ -24,7 +24,10 @@ def rows(corpora: Corpora) -> Iterator[Row]:
     yield "method", *(f"{name}: yield (precision)" for name in SETS), "with evidence and mentions"
     figure = Figure(figsize=(11, 3.6), layout="constrained")
     plots = dict(zip(SETS, figure.subplots(1, len(SETS), sharey=True), strict=True))
-    runs = [*((method, {}) for method in METHODS), *((DEFAULT_METHOD, less) for less in WITH_LESS)]
+    runs = [
+        *((method, {}) for method in TASKS["terms"]),
+        *((DEFAULT_METHOD, less) for less in WITH_LESS),
+    ]
     for number, (method, options) in enumerate(runs):
         cells, backed = [], []
         for name in SETS:
@@ -38,7 +41,7 @@ def rows(corpora: Corpora) -> Iterator[Row]:
                     for row in promoted(project)
                 ]
             if not options:
-                style = {"marker": "osv^Dx"[number], "markersize": 4, "label": method}
+                style = {"marker": "osv^Dx+*<>p"[number], "markersize": 4, "label": method}
                 plots[name].plot(range(1, len(curve) + 1), curve, **style)
         flags = "".join(f" --{option} {value}" for option, value in options.items())
         yield f"`{method}{flags}`", *cells, f"{mean(backed):.0%}"

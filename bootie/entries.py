@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Kind = Literal["term", "pattern"]
+Kind = Literal["term", "pattern", "document"]
 
 SEED, PROMOTED, ACCEPTED = "seed", "promoted", "accepted"
 REJECTED, WITHDRAWN, REMOVED = "rejected", "withdrawn", "removed"
@@ -11,7 +11,7 @@ HELD = (*GIVEN, PROMOTED)
 
 
 class Entry(NamedTuple):
-    """A term or pattern under a label."""
+    """A term, pattern or document under a label. A keyword is a term."""
 
     kind: Kind
     key: str  # Equal for all its spellings.

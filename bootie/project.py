@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any, Self
 from bootie.corpus.documents import Reading
 from bootie.entries import ACCEPTED, REJECTED, SEED, Entry
 from bootie.errors import BootieError, count
-from bootie.loop.methods import DEFAULT_METHOD
+from bootie.loop.methods import TASKS, chosen_method
 from bootie.results import (
     Changes,
     Evaluation,
     Explanation,
     Export,
     Iteration,
+    Labelled,
     Run,
     Search,
     Status,
@@ -26,11 +27,13 @@ from bootie.results import (
     Tagged,
     Training,
 )
-from bootie.store import connection, log, reports, tagger, texts
+from bootie.store import connection, labellings, log, reports, tagger, texts
 
 if TYPE_CHECKING:
-    from bootie.corpus.gold import Gold
-    from bootie.loop.workspace import Workspace
+    from sqlite_utils import Database
+
+    from bootie.actions.item_job import ItemJob
+    from bootie.actions.term_job import TermJob
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -52,7 +55,8 @@ class Project:
         self.path = Path(path)
         self.db = connection.open_project(self.path)
         self._folder = self.path.parent.absolute()
-        self._workspace: Workspace | None = None
+        self._started: TermJob | ItemJob | None = None
+        self.task: str = connection.task(self.db)
 
     @classmethod
     def init(
@@ -61,6 +65,8 @@ class Project:
         *,
         seeds: Seeds = (),
         corpus: Paths = "corpora",
+        task: str = "terms",
+        word: str | Iterable[str] = (),
         model: str | None = None,
         encoder: str | None = None,
         force: bool = False,
@@ -73,23 +79,16 @@ class Project:
         `seeds` is files and folders, or lines by label. `reading` takes `text_field`, `id_field`,
         `encoding` and `skip_unreadable`. `progress` gets the characters parsed and their total.
         """
-        from bootie.actions import decide, ingest, inputs, search
-        from bootie.loop.embeddings import choose_encoder
-        from bootie.loop.workspace import Workspace
+        from bootie.actions import setup
 
-        path, how = Path(path), Reading(**reading)
+        path, words = Path(path), [word] if isinstance(word, str) else list(word)
         with connection.creating(path, replace=force) as db:
-            given = inputs.read_seed_files(seeds, how.encoding)
-            files = inputs.corpus_files(corpus, given.files)
-            connection.save_settings(db, {"model": ingest.choose_model(model)})
-            connection.save_settings(db, choose_encoder(encoder))
-            decide.declare(db, given.label_files, given.seeds)
-            added = decide.add_seeds(db, given.seeds, undoable=False)
-            ingest.add_documents(db, files, path.parent, how, workers, progress)
-            workspace = Workspace(db)
-            workspace.save_mentions()
-            seeds_only = [entry for entry in added if entry.status == SEED]
-            search.check_matches(workspace, seeds_only, needs_one=True)
+            given = setup.read_given(task, seeds, corpus, Reading(**reading), path.parent)
+            connection.save_settings(db, setup.settings_for(task, words, model, encoder))
+            added, _ = setup.take_in(db, given, [], workers, progress, undoable=False)
+            job = _job_for(db, task)
+            job.workspace.save_mentions()
+            job.check([entry for entry in added if entry.status == SEED], needs_one=True)
         return cls(path)
 
     def iterate(
@@ -97,7 +96,7 @@ class Project:
         n: int = 1,
         *,
         per_iteration: int = 10,
-        method: str = DEFAULT_METHOD,
+        method: str | None = None,
         until_done: bool = False,
         on_iteration: Callable[[Iteration], None] | None = None,
     ) -> Run:
@@ -105,14 +104,13 @@ class Project:
 
         With `until_done`, go on in growing batches until every label is used up.
         """
-        from bootie.loop.iterate import run_iteration
-
+        method = chosen_method(self.task, method)
         if n < 1 or per_iteration < 1:
             raise BootieError("Nothing was asked for.\nMake n and per_iteration at least 1.")
         iterations: list[Iteration] = []
         while until_done or len(iterations) < n:
             with self._transaction(writes=True):
-                result = run_iteration(self._loaded(), method, per_iteration, growing=until_done)
+                result = self._job.iterate(method, per_iteration, until_done)
             if isinstance(result, Stop):
                 return Run(iterations, result)
             iterations.append(result)
@@ -131,20 +129,18 @@ class Project:
         **reading: Any,
     ) -> Changes:
         """Add seeds, by text or file, and documents. A known id with new text replaces the old."""
-        from bootie.actions import decide, ingest, inputs, search
+        from bootie.actions import decide, setup
 
-        how, changes = Reading(**reading), Changes()
-        given = inputs.read_seed_files(seeds, how.encoding)
-        files = inputs.corpus_files(corpus, given.files)
+        given = setup.read_given(self.task, seeds, corpus or None, Reading(**reading), self._folder)
+        if corpus:
+            self._started = None  # A record's other fields may change while its text does not.
         with self._changing():
-            decide.declare(self.db, given.label_files, given.seeds)
-            added = decide.add_seeds(self.db, decide.as_seeds(self.db, texts, label) + given.seeds)
-            if corpus:
-                changes = ingest.add_documents(self.db, files, self._folder, how, workers, progress)
-            search.check_matches(self._loaded(), added, needs_one=False)
+            named = decide.as_seeds(self.db, texts, label)
+            added, changes = setup.take_in(self.db, given, named, workers, progress, undoable=True)
+            self._job.check(added, needs_one=False)
         if changes.replaced:
             connection.erase_log(self.db)
-        return changes._replace(seeds=len(added))
+        return changes
 
     def remove(
         self,
@@ -156,14 +152,15 @@ class Project:
         encoding: str = "UTF-8",
     ) -> Changes:
         """Remove seeds, by text or file, and documents, by id or file."""
-        from bootie.actions import decide, ingest, inputs
+        from bootie.actions import decide, ingest, inputs, setup
         from bootie.seeds import seeds_from
 
-        given = inputs.read_seed_files(seeds, encoding)
+        given = setup.read_given(self.task, seeds, None, Reading(encoding=encoding), self._folder)
         ids = [documents] if isinstance(documents, str) else list(documents)
         with self._changing():
             named = seeds_from({self._label(label) or "": texts})
-            removed = decide.remove_seeds(self.db, [*named, *given.seeds])
+            named += given.seeds.seeds + setup.as_seeds(self.db, given.labelled)
+            removed = decide.remove_seeds(self.db, named)
             gone = ingest.remove_documents(self.db, ids, inputs.as_paths(corpus), self._folder)
             changes = Changes(len(removed), gone)
         if changes.documents:
@@ -210,6 +207,8 @@ class Project:
                 unmatched_seeds=reports.unmatched_seeds(self.db),
                 doubted_seeds=reports.doubted_seeds(self.db, self._label(label)),
                 tagger=tagger.state(self.db),
+                task=self.task,
+                labelled=labellings.counts(self.db),
             )
 
     def terms(self, label: str | None = None) -> list[dict[str, Any]]:
@@ -222,27 +221,30 @@ class Project:
         with self._transaction(writes=False):
             return reports.patterns(self.db, self._label(label))
 
+    def document_labels(self) -> list[dict[str, Any]]:
+        """Return the rows of the `document_labels` view, for topics and senses."""
+        with self._transaction(writes=False):
+            return labellings.rows(self.db)
+
     def search(self, text: str, limit: int = 20) -> Search:
         """Find where a term occurs, or what a pattern would extract."""
-        from bootie.actions.search import search
         from bootie.seeds import identify
 
         with self._transaction(writes=False):
-            return search(self._loaded(), identify(text)[2], limit)
+            return self._job.search(identify(text)[2], limit)
 
     def why(self, text: str) -> Explanation:
-        """Trace a term or pattern back to the seeds, or say why it has not been promoted."""
-        from bootie.actions.explain import chains
+        """Trace a term, pattern or document's label back to the seeds, or say why there is none."""
+        from bootie.actions.explain import chains, document_chains
         from bootie.seeds import identify
 
-        kind, key, text = identify(text)
         with self._transaction(writes=False):
+            if self.task != "terms" and (found := document_chains(self.db, text)):
+                return Explanation(text, found, [])
+            kind, key, text = identify(text)
             if found := chains(self.db, kind, key):
                 return Explanation(text, found, [])
-            from bootie.actions.why_not import why_not
-
-            method = (reports.last_iteration(self.db) or {}).get("method", DEFAULT_METHOD)
-            return Explanation(text, [], why_not(self._loaded(), kind, text, method))
+            return Explanation(text, [], self._job.why_not(kind, text, self._last_method()))
 
     def train(
         self,
@@ -259,13 +261,20 @@ class Project:
         `rename` maps the gold's labels to the project's. `progress` gets a stage's name, the
         steps that are done, and their total if that is known.
         """
+        from bootie.actions.match_gold import gold_documents
+        from bootie.actions.term_job import TermJob
         from bootie.actions.train import train
         from bootie.tagging.tagger import to_bytes
 
+        if not isinstance(job := self._job, TermJob):
+            raise BootieError(
+                f'Only terms have a tagger to train.\nFor {self.task}, use "bootie iterate".'
+            )
         # Training only reads, so that others can go on writing for the minutes that it takes.
         with self._transaction(writes=False):
-            documents = self._gold(gold, rename, reading) if gold or rename else []
-            workspace, basis = self._loaded(), tagger.basis(self.db)
+            labels, how = reports.labels(self.db), Reading(**reading)
+            documents = gold_documents(gold, how, labels, rename or {}) if gold or rename else []
+            workspace, basis = job.workspace, tagger.basis(self.db)
             corpus = texts.corpus_version(self.db)
             trained = train(
                 workspace, documents, language_model, entropy_weight, progress or (lambda *_: None)
@@ -284,17 +293,16 @@ class Project:
         untrained: bool = False,
         workers: int | None = None,
         **reading: Any,
-    ) -> Iterator[Tagged]:
+    ) -> Iterator[Tagged] | Iterator[Labelled]:
         """Tag the documents in some files and folders, and then some `texts`, one at a time.
 
         With `untrained`, use the lexicon and patterns even if there is a trained tagger.
         """
-        from bootie.actions import inputs, tag
+        from bootie.actions import inputs
 
         documents = inputs.documents(paths, texts, Reading(**reading), self._folder)
         with self._transaction(writes=False):
-            found = tag.tagged(tag.current_tagger(self.db, untrained), documents, workers)
-        return (Tagged(id_, text, tagging.spans) for id_, text, tagging in found)
+            return self._job.tag(documents, untrained, workers)
 
     def evaluate(
         self,
@@ -305,12 +313,23 @@ class Project:
         **reading: Any,
     ) -> Evaluation:
         """Score what `tag` finds, and the terms of each iteration, against labelled text."""
-        from bootie.actions import tag
-        from bootie.actions.evaluate import evaluate
-
         with self._transaction(writes=False):
-            documents = self._gold(gold, rename, reading)
-            return evaluate(self.db, tag.current_tagger(self.db, untrained), documents)
+            return self._job.evaluate(gold, Reading(**reading), rename or {}, untrained)
+
+    def compare(
+        self, gold: Paths, *, methods: Iterable[str] = (), **options: Any
+    ) -> Iterator[dict[str, Any]]:
+        """Run each method from the seeds on a copy, and `evaluate` it with the `options`.
+
+        Each runs as many iterations as the project has, or ten if it has none.
+        """
+        from bootie.actions.compare import compare
+
+        names = [chosen_method(self.task, name) for name in methods] or TASKS[self.task]
+        options["untrained"] = True
+        self.evaluate(gold, **options)  # A fault in the gold should not wait for the first run.
+        n = self.status().iterations or 10
+        return compare(self, names, n, lambda copy: copy.evaluate(gold, **options))
 
     def export(
         self,
@@ -338,27 +357,23 @@ class Project:
         self.close()
 
     def _decide(self, texts: tuple[str, ...], label: str | None, status: str) -> list[Entry]:
-        from bootie.actions import decide, search
+        from bootie.actions import decide
 
         with self._changing():
             decisions = decide.decide(self.db, texts, label, status)
-            search.check_matches(self._loaded(), decisions, needs_one=False)
+            self._job.check(decisions, needs_one=False)
         return decisions
-
-    def _gold(self, paths: Paths, rename: Mapping[str, str] | None, reading: Any) -> "list[Gold]":
-        from bootie.actions.match_gold import gold_documents
-
-        return gold_documents(paths, Reading(**reading), reports.labels(self.db), rename or {})
 
     def _label(self, label: str | None) -> str | None:
         return None if label is None else reports.known_label(self.db, label)
 
-    def _loaded(self) -> "Workspace":
-        from bootie.loop.workspace import Workspace
+    def _last_method(self) -> str:
+        return chosen_method(self.task, (reports.last_iteration(self.db) or {}).get("method"))
 
-        self._workspace = self._workspace or Workspace(self.db)
-        self._workspace.refresh()
-        return self._workspace
+    @property
+    def _job(self) -> "TermJob | ItemJob":
+        self._started = self._started or _job_for(self.db, self.task)
+        return self._started
 
     @contextmanager
     def _transaction(self, *, writes: bool) -> Iterator[None]:
@@ -367,7 +382,7 @@ class Project:
                 yield
         except BaseException:
             # It may hold changes that were just rolled back.
-            self._workspace = None
+            self._started = None
             raise
 
     @contextmanager
@@ -375,4 +390,14 @@ class Project:
         """Change the text or the terms, and their mentions with them."""
         with self._transaction(writes=True):
             yield
-            self._loaded().save_mentions()
+            self._job.workspace.save_mentions()
+
+
+def _job_for(db: "Database", task: str) -> "TermJob | ItemJob":
+    if task == "terms":
+        from bootie.actions.term_job import TermJob
+
+        return TermJob(db)
+    from bootie.actions.item_job import ItemJob
+
+    return ItemJob(db)

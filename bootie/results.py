@@ -17,6 +17,7 @@ class Iteration(NamedTuple):
     patterns: list[Scored]
     withdrawn: list[Scored]
     used_up: list[str]  # The labels that found nothing.
+    relabelled: int | None = None  # For topics and senses, the items with a new label.
 
 
 class Stop(NamedTuple):
@@ -48,6 +49,8 @@ class Status(NamedTuple):
     unmatched_seeds: list[str]
     doubted_seeds: list[dict[str, str]]  # Each with its term, label and cause.
     tagger: str  # "untrained", "trained", or "outdated" if the lexicon has changed since.
+    task: str
+    labelled: dict[str, int]  # For topics and senses, the items that each label has.
 
 
 class Mention(NamedTuple):
@@ -115,6 +118,17 @@ class Tagged(NamedTuple):
     id: str
     text: str
     spans: list[Span]
+
+
+class Labelled(NamedTuple):
+    """A document's topic, or a word's sense in it."""
+
+    id: str
+    text: str
+    label: str | None
+    score: float
+    reason: str
+    spans: list[Span]  # For senses, each occurrence.
 
 
 class Training(NamedTuple):

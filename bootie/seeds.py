@@ -4,9 +4,11 @@ import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from bootie.corpus.documents import Reading
 from bootie.corpus.files import (
     JSON_LINES,
     TABLES,
@@ -60,6 +62,18 @@ def read_seeds(files: Iterable[Path], encoding: str) -> list[Entry]:
             logger.warning(f"Skipped {path}, which has no seeds.")
         seeds += found
     return seeds
+
+
+def holds_documents(path: Path, reading: Reading) -> bool:
+    """Say whether a seed file's records are labelled texts, and not terms."""
+    first: dict[str, Any] = {}
+    if format_of(path) in JSON_LINES:
+        _, first = next(read_json_lines(path, reading.encoding), (0, {}))
+    elif format_of(path) in TABLES:
+        with suppress(BootieError):
+            _, first = next(read_table(path, reading.encoding, [reading.text_field], ""), (0, {}))
+    is_term = field_name(first, "term") or field_name(first, "pattern")
+    return not is_term and field_name(first, reading.text_field) is not None
 
 
 def seeds_from(lines_by_label: Mapping[str, Iterable[str]]) -> list[Entry]:

@@ -7,12 +7,12 @@ import pytest
 from conftest import column, rows, state, write
 
 from bootie import Project
-from bootie.loop.methods import METHODS
+from bootie.loop.methods import TASKS
 
 HIRED = {"Barnaby Quillfeather", "Emeka Lathbury", "Stellan Mbeke", "Henrik Aaltomaa"}
 PROMOTED = "select term from terms where status = 'promoted'"
 
-every_method = pytest.mark.parametrize("method", METHODS)
+every_method = pytest.mark.parametrize("method", TASKS["terms"])
 
 
 @every_method
@@ -50,7 +50,7 @@ def test_a_resumed_or_rewound_run_repeats_exactly(sample, bootie, method):
 
 
 # Yarowsky's plain threshold takes more examples than one seed has here.
-@pytest.mark.parametrize("method", sorted(set(METHODS) - {"yarowsky"}))
+@pytest.mark.parametrize("method", sorted(set(TASKS["terms"]) - {"yarowsky"}))
 @pytest.mark.parametrize("seed", ["[X] was hired", "Stellan Mbeke"])
 def test_one_pattern_or_one_term_is_enough(sample, bootie, method, seed):
     bootie("remove", "--seeds", "people.txt")

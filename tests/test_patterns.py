@@ -60,7 +60,7 @@ def test_what_a_pattern_extracts(project, pattern, terms):
 
 def test_every_learnable_pattern_reads_back_with_the_same_matches(sample):
     with Project() as project:
-        task = project._loaded().task
+        task = project._job.workspace.task
 
     assert task.patterns.size > 1000
     for column in range(task.patterns.size):

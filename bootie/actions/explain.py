@@ -4,14 +4,30 @@ import json
 
 from sqlite_utils import Database
 
-from bootie.entries import SEED
+from bootie.entries import GIVEN, PROMOTED, SEED
 from bootie.results import Mention, Reason, Step
-from bootie.store import reports
+from bootie.store import labellings, reports
 from bootie.store.reports import Row
 
 
 def chains(db: Database, kind: str, key: str) -> list[list[Step]]:
     return [_chain(db, entry) for entry in reports.entries(db, kind, key)]
+
+
+def document_chains(db: Database, document: str) -> list[list[Step]]:
+    """Explain each label of a document by that label's keywords in it, and the oldest of those."""
+    found = []
+    for row in labellings.rows(db, document):
+        if given := [e for e in reports.entries(db, "document", document) if e["status"] in GIVEN]:
+            return [[_step(given[0], [])]]
+        keywords = reports.mentions_in(db, document, row["label"])
+        method = (reports.last_iteration(db) or {})["method"]
+        place = "" if row["start_char"] is None else f"at character {row['start_char']}"
+        values = (row["label"], PROMOTED, row["iteration"], row["score"], method, place)
+        step = Step("document", document, *values, {}, [_reason(each) for each in keywords])
+        onward = chains(db, "term", keywords[0]["key"])[0] if keywords else []
+        found.append([step, *onward])
+    return found
 
 
 def _chain(db: Database, entry: Row | None) -> list[Step]:

@@ -1,5 +1,6 @@
 """Taking documents into a project, and out of it."""
 
+import json
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -78,7 +79,41 @@ def add_documents(
             f"The corpus has no text.\nGive --corpus a file or folder of {', '.join(FORMATS)}."
         )
     _drop_parses(db, intake.stale)
+    _parse(db, intake, workers, progress)
+    replaced = len(intake.stale)
+    added = max(len(intake.fresh) - replaced, 0)
+    return Changes(documents=added, replaced=replaced, unchanged=intake.unchanged)
 
+
+def add_missing(db: Database, documents: Iterable[Document], workers: int | None) -> None:
+    """Store and parse those of some seed documents that the corpus does not have."""
+    intake = Intake()
+    for document in documents:
+        if stored_as(db, document):
+            continue
+        if texts.find_document(db, document.id) is not None or not TOKEN.search(document.text):
+            raise BootieError(
+                f'{document.source}: the text is empty, or the id "{document.id}" is taken.\n'
+                "Give it a text and an id of its own."
+            )
+        _store(db, document, Path(), intake)
+    _parse(db, intake, workers, None)
+
+
+def stored_as(db: Database, document: Document) -> str | None:
+    """Return the id of a stored document with the same text and `start`: its own, if it can."""
+    start = json.loads(document.meta).get("start")
+    ids = [
+        id_
+        for number, id_ in texts.with_digest(db, _digest(document.text))
+        if start is None or str(json.loads(texts.meta_of(db, number)).get("start")) == str(start)
+    ]
+    return document.id if document.id in ids else min(ids, default=None)
+
+
+def _parse(
+    db: Database, intake: Intake, workers: int | None, progress: Callable[[int, int], None] | None
+) -> None:
     # In order of content, so that neither the order of the files nor their names has any effect.
     documents = ((number, texts.document(db, number)[1]) for _, number in sorted(intake.fresh))
     done = 0
@@ -88,9 +123,10 @@ def add_documents(
         done += batch.characters
         if progress:
             progress(done, intake.characters)
-    replaced = len(intake.stale)
-    added = max(len(intake.fresh) - replaced, 0)
-    return Changes(documents=added, replaced=replaced, unchanged=intake.unchanged)
+
+
+def _digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=12).hexdigest()
 
 
 def remove_documents(db: Database, ids: Iterable[str], paths: Iterable[Path], base: Path) -> int:
@@ -160,7 +196,7 @@ def _read_file(
 
 
 def _store(db: Database, document: Document, base: Path, intake: Intake) -> None:
-    digest = blake2b(document.text.encode(), digest_size=12).hexdigest()
+    digest = _digest(document.text)
     number = texts.find_document(db, document.id)
     if number is None and document.id == document.source:
         number = _moved_file(db, digest, base)

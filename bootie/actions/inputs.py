@@ -1,18 +1,20 @@
 """Turning the paths that the user gave into seeds and corpus files."""
 
+import json
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bootie import coupling
-from bootie.corpus.documents import FORMATS, Reading, document_from, read_documents
-from bootie.corpus.files import find_files
+from bootie.corpus.documents import FORMATS, Document, Reading, document_from, read_documents
+from bootie.corpus.files import field_name, find_files
 from bootie.entries import Entry
 from bootie.errors import BootieError, count, quoted
-from bootie.seeds import read_seeds, seed_files, seeds_from
+from bootie.seeds import holds_documents, read_seeds, seed_files, seeds_from
 
 logger = logging.getLogger(__name__)
 
@@ -21,12 +23,13 @@ class SeedFiles(NamedTuple):
     seeds: list[Entry]
     files: list[Path]
     label_files: list[Path]
+    labelled_files: list[Path]  # Those of the files that hold documents.
 
 
-def read_seed_files(given: Any, encoding: str) -> SeedFiles:
+def read_seed_files(given: Any, reading: Reading) -> SeedFiles:
     """Read files and folders of seeds, or take lines by label."""
     if isinstance(given, Mapping):
-        return SeedFiles(seeds_from(given), [], [])
+        return SeedFiles(seeds_from(given), [], [], [])
     found = seed_files(as_paths(given))
     if others := [
         p.name for p in found.skipped if p.name != coupling.FILE_NAME and p.name[0] != "."
@@ -35,13 +38,29 @@ def read_seed_files(given: Any, encoding: str) -> SeedFiles:
     beside = {path.with_name(coupling.FILE_NAME) for path in found.files}
     label_files = sorted(path for path in beside if path.exists())
     files = [path for path in found.files if path.name != coupling.FILE_NAME]
-    seeds = read_seeds(files, encoding)
-    if given and not seeds and (files or not label_files):
+    labelled = [path for path in files if holds_documents(path, reading)]
+    seeds = read_seeds([path for path in files if path not in labelled], reading.encoding)
+    if given and not seeds and not labelled and (files or not label_files):
         raise BootieError(
             f"There are no seeds in {', '.join(map(str, as_paths(given)))}.\n"
             'Write one term, or one pattern such as "[X] was hired", on each line.'
         )
-    return SeedFiles(seeds, files, label_files)
+    return SeedFiles(seeds, files, label_files, labelled)
+
+
+def read_labelled(
+    files: Sequence[Path], reading: Reading, base: Path
+) -> Iterator[tuple[Document, str]]:
+    for path in files:
+        for document in read_documents(path, reading, base):
+            meta = json.loads(document.meta)
+            label = meta.get(field_name(meta, "label"))
+            if not isinstance(label, str | int) or not str(label).strip():
+                raise BootieError(
+                    f'{document.source}: the document has no "label", or more than one.\n'
+                    'Give each a text and a label, as in {"text": "…", "label": "sport"}.'
+                )
+            yield document, unicodedata.normalize("NFC", str(label).strip())
 
 
 def corpus_files(given: Any, seeds: Iterable[Path] = (), taker: str = "--corpus") -> list[Path]:
@@ -54,19 +73,17 @@ def corpus_files(given: Any, seeds: Iterable[Path] = (), taker: str = "--corpus"
     return [path for path in found.files if path.resolve() not in taken]
 
 
-def documents(
-    paths: Any, texts: Iterable[str], reading: Reading, base: Path
-) -> Iterator[tuple[str, str]]:
-    """Give the id and text of each document in some files, and then number some more texts."""
+def documents(paths: Any, texts: Iterable[str], reading: Reading, base: Path) -> Iterator[Document]:
+    """Give each document in some files, and then number some more texts."""
     files = corpus_files(paths, taker='"bootie tag"')
     if paths and not files:
         raise BootieError(
             f"There is no text in {', '.join(map(str, as_paths(paths)))}.\n"
             f"Give a file or folder of {', '.join(FORMATS)}."
         )
-    read = (each[:2] for path in files for each in read_documents(path, reading, base))
+    read = (each for path in files for each in read_documents(path, reading, base))
     numbered = enumerate([texts] if isinstance(texts, str) else texts, 1)
-    given = (document_from({"text": text}, Reading(), str(n), "")[:2] for n, text in numbered)
+    given = (document_from({"text": text}, Reading(), str(n), f"text {n}") for n, text in numbered)
     return chain(read, given)
 
 

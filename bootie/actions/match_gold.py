@@ -17,7 +17,6 @@ logger = logging.getLogger(__name__)
 def gold_documents(
     given: Any, reading: Reading, labels: Collection[str], rename: Mapping[str, str]
 ) -> list[Gold]:
-    """A gold label is the project's if it differs only in case or "_", or is renamed to it."""
     paths = as_paths(given)
     listed = find_files(paths, FORMATS, "bootie")
     if skipped := [path.name for path in listed.skipped if path.name[0] != "."]:
@@ -30,6 +29,17 @@ def gold_documents(
             'Give JSON Lines with "text" and "spans", a CoNLL file or a DocBin.'
         )
     _check_edges(documents)
+    own = own_labels(found, labels, rename)
+    return [
+        document._replace(spans=[span._replace(label=own[span.label]) for span in document.spans])
+        for document in documents
+    ]
+
+
+def own_labels(
+    found: list[str], labels: Collection[str], rename: Mapping[str, str]
+) -> dict[str, str]:
+    """Map each gold label to the project's, if it differs only in case or "_" or is renamed."""
     renamed = {_plain(old): new for old, new in rename.items()}
     if unknown := [old for old in rename if _plain(old) not in map(_plain, found)]:
         raise BootieError(
@@ -38,11 +48,7 @@ def gold_documents(
         )
     names = {label: renamed.get(_plain(label), label) for label in found}
     spelling = {_plain(label): label for label in (*names.values(), *labels)}
-    own = {label: spelling[_plain(name)] for label, name in names.items()}
-    return [
-        document._replace(spans=[span._replace(label=own[span.label]) for span in document.spans])
-        for document in documents
-    ]
+    return {label: spelling[_plain(name)] for label, name in names.items()}
 
 
 def labels_of(documents: list[Gold]) -> list[str]:

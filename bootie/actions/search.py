@@ -1,8 +1,8 @@
 """Looking things up in the corpus, whether or not they are seeds."""
 
 import logging
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -13,6 +13,7 @@ from bootie.corpus.spans import Spans
 from bootie.corpus.text import words_of
 from bootie.entries import Entry
 from bootie.errors import BootieError, quoted
+from bootie.loop.loaded import Loaded
 from bootie.loop.workspace import Workspace
 from bootie.patterns.notation import DependencyPattern, is_pattern, parse_pattern
 from bootie.results import Mention, Search
@@ -26,8 +27,13 @@ logger = logging.getLogger(__name__)
 
 
 def search(workspace: Workspace, text: str, limit: int) -> Search:
-    task, tokens = workspace.task, workspace.tokens
-    spans = matches(task, text)
+    spans = matches(workspace.task, text)
+    near = [] if spans.size else near_spellings(workspace.task, text)
+    return in_context(workspace, spans, limit, near)
+
+
+def in_context(workspace: Loaded, spans: Spans, limit: int, near: list[str]) -> Search:
+    tokens = workspace.tokens
     _, first, counts = np.unique(tokens.hashes(spans), return_index=True, return_counts=True)
     commonest = np.argsort(-counts, kind="stable")
     terms = [
@@ -43,7 +49,7 @@ def search(workspace: Workspace, text: str, limit: int) -> Search:
         document_id, content = document(number)
         sentence = content[sentence_start:sentence_end]
         mentions.append(Mention(document_id, start, end, sentence, sentence_start))
-    return Search(spans.size, terms, mentions, [] if spans.size else near_spellings(task, text))
+    return Search(spans.size, terms, mentions, near)
 
 
 def matches(task: TermTask, text: str) -> Spans:
@@ -90,16 +96,23 @@ def check_matches(workspace: Workspace, entries: Sequence[Entry], *, needs_one: 
         return matches(task, entry.text).size > 0
 
     missing = [entry for entry in entries if not occurs(entry)]
+    is_fatal = needs_one and len(missing) == len(entries)
+    report_missing(missing, partial(near_spellings, task), is_fatal=is_fatal)
+
+
+def report_missing(
+    missing: Sequence[Entry], near_to: Callable[[str], list[str]], *, is_fatal: bool
+) -> None:
     if not missing:
         return
     lines = ""
     for entry in missing[:MOST_NAMED]:
-        near = near_spellings(task, entry.text)
+        near = near_to(entry.text)
         hint = f" (the corpus has {quoted(near)})" if near else ""
         lines += f'\n  {entry.origin}{": " if entry.origin else ""}"{entry.text}"{hint}'
     if len(missing) > MOST_NAMED:
         lines += f"\n  and {len(missing) - MOST_NAMED:,} more"
-    if needs_one and len(missing) == len(entries):
+    if is_fatal:
         raise BootieError(
             f"No seed is in the corpus:{lines}\nChoose seeds that occur in it. To look around "
             'first, run "bootie init" without --seeds, and then "bootie search".'

@@ -10,7 +10,7 @@ import click
 from bootie.cli import options
 from bootie.cli.output import progress_bar, say
 from bootie.errors import count
-from bootie.loop.methods import DEFAULT_METHOD, METHODS
+from bootie.loop.methods import METHODS, TASKS
 from bootie.project import Project
 from bootie.results import Iteration, Scored
 
@@ -20,7 +20,13 @@ PATTERNS_SHOWN = 3
 @click.command()
 @options.seeds
 @options.corpus
-@click.option("--task", type=click.Choice(["terms"]), default="terms", expose_value=False)
+@click.option("--task", type=click.Choice(TASKS), default="terms", help="What to label.")
+@click.option(
+    "--word",
+    metavar="WORD",
+    multiple=True,
+    help="For senses: the word. Repeat for its other forms.",
+)
 @click.option(
     "--model",
     metavar="NAME",
@@ -57,14 +63,19 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
 @click.option(
     "--until-done", is_flag=True, help="Go on, in growing batches, until nothing is left."
 )
-@click.option("--method", type=click.Choice(METHODS), default=DEFAULT_METHOD)
+@click.option(
+    "--method", type=click.Choice(METHODS), help="[default: agreement for terms, else blend]"
+)
 @options.with_project
 def iterate(project: Project, **arguments: Any) -> None:
-    """Let terms find patterns, and patterns find terms."""
+    """Let terms and patterns find each other, or labels and keywords."""
     run = project.iterate(on_iteration=_print_iteration, **arguments)
     terms = count(sum(len(iteration.terms) for iteration in run.iterations), "term")
     patterns = count(sum(len(iteration.patterns) for iteration in run.iterations), "pattern")
-    done = f"{count(len(run.iterations), 'iteration')} found {terms} and {patterns}."
+    found = (
+        f"{terms} and {patterns}" if project.task == "terms" else terms.replace("term", "keyword")
+    )
+    done = f"{count(len(run.iterations), 'iteration')} found {found}."
     if run.stop is None:
         say(f"{done} Stopped as asked; there may be more.")
         return
@@ -112,7 +123,10 @@ def remove(project: Project, texts: tuple[str, ...], **arguments: Any) -> None:
 
 
 def _print_iteration(iteration: Iteration) -> None:
-    say(f"Iteration {iteration.number}")
+    changes = (
+        "" if iteration.relabelled is None else f": {count(iteration.relabelled, 'new label')}"
+    )
+    say(f"Iteration {iteration.number}{changes}")
     terms, patterns = _by_label(iteration.terms), _by_label(iteration.patterns)
     withdrawn = _by_label(iteration.withdrawn)
     for label in sorted([*terms, *iteration.used_up]):

@@ -79,14 +79,31 @@ def train(project: Project, **arguments: Any) -> None:
 
 @click.command()
 @click.argument("gold", metavar="GOLD...", nargs=-1, required=True)
+@click.option("--compare", is_flag=True, help="Run and score every method, on a copy.")
+@click.option(
+    "--method",
+    "methods",
+    metavar="NAME",
+    multiple=True,
+    help="Compare only these. May be repeated.",
+)
 @rename
 @untrained
 @options.text_field
 @options.encoding
 @options.form
 @options.with_project
-def evaluate(project: Project, form: str | None, **arguments: Any) -> None:
-    """Score the tagger against labelled text: JSON Lines, CoNLL or a DocBin."""
+def evaluate(
+    project: Project, compare: bool, methods: tuple[str, ...], form: str | None, **arguments: Any
+) -> None:
+    """Score what "tag" finds against labelled text."""
+    if compare or methods:
+        rows = []
+        for row in project.compare(methods=methods, **arguments):
+            note(f"Ran {row['method']}.")
+            rows.append(row)
+        print_rows(sorted(rows, key=lambda row: -row["f1"]), list(rows[0]), form)
+        return
     found = project.evaluate(**arguments)
     if form == "json":
         print_json(found)

@@ -28,8 +28,13 @@ def explanation_lines(explanation: Explanation) -> Iterator[str]:
 
 
 def _headline(step: Step) -> str:
-    subject = f'{"The pattern " if step.kind == "pattern" else ""}"{step.text}"'
+    subject = f'{"" if step.kind == "term" else f"The {step.kind} "}"{step.text}"'
     origin = f" ({step.origin})" if step.origin else ""
+    if step.kind == "document" and step.status == PROMOTED:
+        return (
+            f"{subject} has been {step.label}{origin} since iteration {step.iteration}, "
+            f"scoring {step.score:.2f} by {step.method}."
+        )
     if step.status == SEED:
         return f"{subject} is a seed for {step.label}{origin}."
     if step.status == PROMOTED:
@@ -47,7 +52,12 @@ def _headline(step: Step) -> str:
 def _reasons(step: Step, leads_to: str | None) -> Iterator[str]:
     if not step.reasons:
         return
-    if step.kind == "term":
+    if step.kind == "document":
+        yield f"  It has {count(len(step.reasons), 'keyword')} of that label, such as:"
+    elif "agreeing" in step.detail:
+        items, agreeing = count(step.detail["items"], "item"), step.detail["agreeing"]
+        yield f"  Of the {items} that have it, {agreeing:,} were {step.label}. It occurs with:"
+    elif step.kind == "term":
         earlier = "It was" if step.status == PROMOTED else "It had been promoted, as it was"
         among = ", among them" if len(step.reasons) > REASONS_SHOWN else ""
         yield f"  {earlier} supported by {count(len(step.reasons), 'pattern')}{among}:"
@@ -62,5 +72,5 @@ def _reasons(step: Step, leads_to: str | None) -> Iterator[str]:
         yield f"    {reason.text}{times}"
         if reason.example:
             yield f"        {in_context(reason.example)}  ({reason.example.document})"
-    if leads_to and "through" in step.detail:
+    if leads_to and "through" in step.detail and "agreeing" not in step.detail:
         yield f'  The first of these also extracts "{leads_to}".'

@@ -28,9 +28,11 @@ def status(project: Project, label: str | None, form: str | None) -> None:
         documents = count(status.documents, "document")
         iterations = count(status.iterations, "iteration")
         say(f"{project.path}: {documents}, {iterations}")
-        say(f"Parser {status.model}, encoder {status.encoder}, tagger {status.tagger}\n")
-    columns = ["label", "seeds", "terms", "patterns", "rejected", "withdrawn"]
-    print_rows(status.labels, columns, form)
+        task = f"tagger {status.tagger}" if status.task == "terms" else f"task {status.task}"
+        say(f"Parser {status.model}, encoder {status.encoder}, {task}\n")
+    found = ["terms", "patterns"] if status.task == "terms" else ["terms", "labelled"]
+    rows = [row | {"labelled": status.labelled.get(row["label"], 0)} for row in status.labels]
+    print_rows(rows, ["label", "seeds", *found, "rejected", "withdrawn"], form)
     if form is None and status.stop_reason:
         say(f"\nThe last run stopped: {status.stop_reason}.")
     if form is None and status.unmatched_seeds:
@@ -64,7 +66,7 @@ def patterns(project: Project, label: str | None, form: str | None) -> None:
 @options.as_json
 @options.with_project
 def why(project: Project, text: str, form: str | None) -> None:
-    """Explain a term or pattern, back to the seeds."""
+    """Explain a term, a pattern or a document's label, back to the seeds."""
     explanation = project.why(text)
     if form == "json":
         print_json(explanation)

@@ -1,9 +1,9 @@
-"""Turning terms into vectors with a small pretrained model."""
+"""Turning short texts into vectors with a small pretrained model."""
 
 import hashlib
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
@@ -14,9 +14,10 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from tokenizers import Tokenizer
 
 from bootie.errors import BootieError
+from bootie.learn.similarity import unit
 
 MODEL_FILE, TOKENIZER_FILE = "onnx/model_quantized.onnx", "tokenizer.json"
-MOST_PIECES = 64
+MOST_PIECES, MOST_PIECES_IN_CONTEXT = 64, 256
 
 logger = logging.getLogger(__name__)
 
@@ -38,25 +39,44 @@ class Encoder:
                 f'{TOKENIZER_FILE}. To do without, use "bootie init --encoder none".'
             ) from error
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MOST_PIECES)
+        self._tokenizer.enable_truncation(MOST_PIECES_IN_CONTEXT)
         self._inputs = [given.name for given in self._session.get_inputs()]
         self.version = hashlib.sha256(model).hexdigest()[:12]
 
     def encode(self, texts: Sequence[str]) -> list[bytes]:
         """Return a vector of signed bytes for each text."""
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
-            return list(threads.map(self._encode_one, texts))
 
-    def _encode_one(self, text: str) -> bytes:
-        # One at a time: in a batch, a quantised model's output depends on the other texts.
-        pieces = np.array([self._tokenizer.encode(text).ids], np.int64)
+        def one(text: str) -> bytes:
+            pieces = self._tokenizer.encode(text).ids
+            return as_bytes(self._states(pieces[:-1][: MOST_PIECES - 1] + pieces[-1:]).sum(axis=0))
+
+        return _on_all_cores(one, texts)
+
+    def encode_in_context(self, texts: Sequence[str]) -> list[bytes]:
+        """Return a vector for the word after each text's tab, followed by one for the whole."""
+
+        def one(text: str) -> bytes:
+            encoding = self._tokenizer.encode(text.replace("\t", ""))
+            states = self._states(encoding.ids)
+            word, whole = states[encoding.char_to_token(text.index("\t")) or 0], states.mean(axis=0)
+            return as_bytes(np.r_[unit(word), unit(whole) / 2])
+
+        return _on_all_cores(one, texts)
+
+    def _states(self, ids: list[int]) -> np.ndarray:
+        # One text at a time: in a batch, a quantised model's output depends on the others.
+        pieces = np.array([ids], np.int64)
         inputs = {
             "input_ids": pieces,
             "attention_mask": np.ones_like(pieces),
             "token_type_ids": np.zeros_like(pieces),
         }
-        states = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
-        return as_bytes(states[0].sum(axis=0))
+        return self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
+
+
+def _on_all_cores(function: Callable[[str], bytes], texts: Sequence[str]) -> list[bytes]:
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        return list(threads.map(function, texts))
 
 
 @lru_cache(maxsize=2)

@@ -12,7 +12,7 @@ from sqlite_utils import Database
 
 from bootie.errors import BootieError, no_seeds, quoted
 from bootie.results import Export
-from bootie.store import reports, tagger
+from bootie.store import connection, reports, tagger
 
 
 class Request(NamedTuple):
@@ -27,16 +27,19 @@ class Format(NamedTuple):
     writer: str  # Imported only when it is wanted, as most need spaCy.
     is_folder: bool = False
     can_split: bool = False
+    for_items: str | None = None  # The writer for topics and senses, if they have the format.
 
 
 FORMATS = {
-    "spacy-patterns": Format("entity_ruler.write_patterns"),
+    "spacy-patterns": Format(
+        "entity_ruler.write_patterns", for_items="entity_ruler.write_patterns"
+    ),
     "spacy-model": Format("pipeline.write_pipeline", is_folder=True),
-    "docbin": Format("training_data.write_docbin", can_split=True),
+    "docbin": Format("training_data.write_docbin", can_split=True, for_items="labels.write_docbin"),
     "conll": Format("training_data.write_conll", can_split=True),
-    "csv": Format("lexicon.write_table"),
-    "jsonl": Format("lexicon.write_json_lines"),
-    "seeds": Format("lexicon.write_seeds", is_folder=True),
+    "csv": Format("lexicon.write_table", for_items="labels.write_table"),
+    "jsonl": Format("lexicon.write_json_lines", for_items="labels.write_json_lines"),
+    "seeds": Format("lexicon.write_seeds", is_folder=True, for_items="lexicon.write_seeds"),
 }
 # A folder is replaced only if it is an earlier pipeline, with nothing else in it.
 PIPELINE_FILES = {
@@ -57,7 +60,10 @@ def export(name: str, request: Request) -> Export:
         )
     if not reports.labels(request.db) and tagger.state(request.db) == "untrained":
         raise no_seeds()
-    module, function = form.writer.split(".")
+    if not (writer := form.writer if connection.task(request.db) == "terms" else form.for_items):
+        others = [other for other in FORMATS if FORMATS[other].for_items]
+        raise BootieError(f"{name} is only for terms.\nChoose from {quoted(others)}.")
+    module, function = writer.split(".")
     write = getattr(import_module(f"bootie.export.{module}"), function)
     with ExitStack() as stack:
         path = stack.enter_context(_draft(request.path, name))

@@ -33,7 +33,8 @@ def write_records(path: Path, records: list[dict[str, Any]]) -> None:
 
 
 def write_seeds(request: Request) -> Export:
-    entries = [entry for entry in log.standing(request.db) if entry.status != WITHDRAWN]
+    standing = [entry for entry in log.standing(request.db) if entry.status != WITHDRAWN]
+    entries = [entry for entry in standing if entry.kind != "document"]
     lines = {entry: "!" * (entry.status == REJECTED) + entry.text for entry in entries}
     lost = [entry for entry, line in lines.items() if not _reads_back(entry, line)]
     request.path.mkdir()
@@ -44,8 +45,12 @@ def write_seeds(request: Request) -> Export:
         (request.path / f"{label}.txt").write_text("\n".join(own) + "\n", encoding="utf-8")
     if declarations := connection.coupling(request.db).declarations:
         (request.path / coupling.FILE_NAME).write_text(_toml(declarations), encoding="utf-8")
-    left_out = [f"{quoted([entry.text for entry in lost])}, which a seed file would misread"]
-    return Export(count(len(entries) - len(lost), "seed"), left_out if lost else [])
+    left_out = [
+        f"{quoted([entry.text for entry in lost])}, which a seed file would misread"
+    ] * bool(lost)
+    if documents := len(standing) - len(entries):
+        left_out.append(f"{count(documents, 'labelled document')}, which jsonl holds")
+    return Export(count(len(entries) - len(lost), "seed"), left_out)
 
 
 def _held_terms(request: Request) -> list[dict[str, Any]]:

@@ -23,7 +23,7 @@ class Parts:
     def __init__(self, request: Request) -> None:
         self._db, self._nlp = request.db, blank_pipeline(request.db)
         self._tagger = current_tagger(request.db, request.untrained)
-        self._in_dev = _dev_documents(request) if request.dev else set()
+        self._in_dev = dev_documents(request) if request.dev else set()
         self.paths = [path for path in (request.path, request.dev) if path]
         self.sizes: list[str] = []
         self.misaligned = 0
@@ -31,7 +31,7 @@ class Parts:
     def write(self, write_part: Callable[[Path, Iterator[Doc]], str]) -> None:
         for is_dev, path in enumerate(self.paths):
             everything = texts.all_documents(self._db)
-            chosen = (each for each in everything if (_draw(each[1]) in self._in_dev) == is_dev)
+            chosen = (each for each in everything if (draw(each[1]) in self._in_dev) == is_dev)
             docs = (self._doc(*found) for found in tagged(self._tagger, chosen))
             self.sizes.append(write_part(path, docs))
 
@@ -115,13 +115,13 @@ def _conll_lines(sentence: Span) -> str | None:
     return "".join(f"{token.text} {tag}\n" for token, tag in zip(words, tags, strict=True))
 
 
-def _dev_documents(request: Request) -> set[bytes]:
+def dev_documents(request: Request) -> set[bytes]:
     """Choose by content, so that copies of one text never end up on both sides."""
-    draws = sorted({_draw(text) for _, text in texts.all_documents(request.db)})
+    draws = sorted({draw(text) for _, text in texts.all_documents(request.db)})
     if len(draws) < 2:
         raise BootieError("The corpus has only one document to split.\nLeave out --dev.")
     return set(draws[: min(max(round(request.dev_share * len(draws)), 1), len(draws) - 1)])
 
 
-def _draw(text: str) -> bytes:
+def draw(text: str) -> bytes:
     return blake2b(text.encode(), digest_size=8).digest()

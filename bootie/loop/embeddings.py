@@ -3,12 +3,16 @@
 import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sqlite_utils import Database
 
 from bootie.errors import BootieError
 from bootie.store import connection, vectors
+
+if TYPE_CHECKING:
+    from bootie.corpus.encoder import Encoder
 
 DEFAULT_ENCODER, NO_ENCODER = "Xenova/all-MiniLM-L6-v2", "none"
 
@@ -42,7 +46,11 @@ class Embeddings:
         self._unsaved: dict[str, bytes] = {}
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        return self.cached(texts, self._encode)
+        return self.cached(texts, lambda missing: self._encoder().encode(missing))
+
+    def in_context(self, texts: Sequence[str]) -> np.ndarray:
+        """Return vectors for the word after each text's one tab."""
+        return self.cached(texts, lambda missing: self._encoder().encode_in_context(missing), "\t")
 
     def cached(
         self, texts: Sequence[str], compute: Callable[[list[str]], list[bytes]], prefix: str = ""
@@ -62,7 +70,7 @@ class Embeddings:
         vectors.save(self.db, self._unsaved)
         self._unsaved = {}
 
-    def _encode(self, texts: list[str]) -> list[bytes]:
+    def _encoder(self) -> "Encoder":
         from bootie.corpus.encoder import load_encoder
 
-        return load_encoder(connection.settings(self.db)["encoder"]).encode(texts)
+        return load_encoder(connection.settings(self.db)["encoder"])

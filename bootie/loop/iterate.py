@@ -129,4 +129,4 @@ def _stop(workspace: Workspace, stop: Stop) -> Stop:
 
 
 def _scored(findings: list[Finding]) -> list[Scored]:
-    return [Scored(found.entry.text, found.entry.label, found.score) for found in findings]
+    return [found.scored for found in findings]

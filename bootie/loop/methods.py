@@ -8,17 +8,31 @@ if TYPE_CHECKING:
     from bootie.loop.method import Embed, Method
 
 DEFAULT_METHOD = "agreement"
-METHODS = (
-    DEFAULT_METHOD,
-    "basilisk",
-    "meta-bootstrapping",
-    "yarowsky",
-    "yarowsky-cautious",
-    "dl-cotrain",
+_GRAPHS = ("lp-zgl", "adsorption", "mad")
+_FOR_TERMS = (
+    *(DEFAULT_METHOD, "basilisk", "meta-bootstrapping", "yarowsky", "yarowsky-cautious"),
+    *("dl-cotrain", "co-training", "co-em", *_GRAPHS),
 )
+_FOR_ITEMS = (
+    *("blend", "self-training", "nb-em", "gmm-em", "s3vm", "dualist", "yarowsky", "co-training"),
+    *("co-training-separate", "co-training-random", "co-training-naive", "co-training-agreement"),
+    *("greedy-agreement", "co-em", "goldman-zhou", "tri-training", *_GRAPHS),
+)
+#: Each task's methods, with its default first.
+TASKS = {"terms": _FOR_TERMS, "topics": _FOR_ITEMS, "senses": _FOR_ITEMS}
+METHODS = tuple(dict.fromkeys(_FOR_TERMS + _FOR_ITEMS))
+
+
+def chosen_method(task: str, name: str | None) -> str:
+    if name is not None and name not in TASKS[task]:
+        raise BootieError(
+            f'There is no method "{name}" for {task}.\nChoose from {quoted(TASKS[task], 30)}.'
+        )
+    return name or TASKS[task][0]
 
 
 def load_method(name: str, embed: "Embed | None") -> "Method":
+    """Return a method for terms."""
     from bootie.loop.basilisk import Basilisk
     from bootie.loop.decision_lists import CoTrain, Yarowsky
     from bootie.loop.meta_bootstrapping import MetaBootstrapping
@@ -36,4 +50,6 @@ def load_method(name: str, embed: "Embed | None") -> "Method":
             return Yarowsky(cautious=name != "yarowsky")
         case "dl-cotrain":
             return CoTrain()
-    raise BootieError(f'There is no method "{name}".\nChoose from {quoted(METHODS, 20)}.')
+    from bootie.loop.learners import Graph, TwoViews
+
+    return Graph(name) if name in _GRAPHS else TwoViews(name)

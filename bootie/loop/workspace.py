@@ -1,4 +1,4 @@
-"""A project loaded into memory, kept between calls for as long as it is still true."""
+"""A project of terms, in memory."""
 
 from collections.abc import Callable
 from functools import cache
@@ -6,12 +6,9 @@ from functools import cache
 import numpy as np
 from sqlite_utils import Database
 
-from bootie.corpus.parsed import Parsed
-from bootie.corpus.spans import Spans
-from bootie.corpus.tokens import Tokens
 from bootie.entries import ACCEPTED, GIVEN, HELD, PROMOTED, REJECTED, SEED, WITHDRAWN, Entry
-from bootie.loop.embeddings import NO_ENCODER, Embeddings
-from bootie.loop.method import Embed, Lexicon, Method, Standing, known
+from bootie.loop.loaded import Loaded
+from bootie.loop.method import Lexicon, Method, Standing, known
 from bootie.loop.methods import DEFAULT_METHOD, load_method
 from bootie.patterns.notation import parse_pattern
 from bootie.store import connection, log, texts
@@ -26,32 +23,21 @@ STANDINGS = {
 }
 
 
-class Workspace:
-    tokens: Tokens
+class Workspace(Loaded):
     task: TermTask
-    entries: list[Entry]
     _find_item: Callable[[str], int | None]
     _find_pattern: Callable[[str], int | None]
 
     def __init__(self, db: Database) -> None:
-        self.db = db
-        self.embeddings = Embeddings(db)
+        super().__init__(db)
         self._methods: dict[str, Method] = {}
-        self._corpus_version: tuple[int, int] | None = None
         self._given: list[Entry] | None = None
         self._data_version: int | None = None
         # The spans and keys now in the mentions table, if this workspace put them there.
         self._written: tuple[np.ndarray, dict[int, str]] | None = None
 
     def refresh(self) -> None:
-        """Catch up with the store, loading again only what has changed."""
-        db = self.db
-        if (version := texts.corpus_version(db)) != self._corpus_version:
-            batches = [Parsed.from_bytes(texts.read_parse(db, id_)) for id_ in texts.parse_ids(db)]
-            self.tokens = Tokens(Parsed.joined(batches))
-            self._corpus_version, self._given = version, None
-            self.embeddings, self._methods = Embeddings(db), {}
-        self.entries = log.standing(db)
+        super().refresh()
         if (given := sorted(e for e in self.entries if e.status in GIVEN)) != self._given:
             task = self.task = TermTask(
                 self.tokens,
@@ -61,12 +47,8 @@ class Workspace:
             self._find_item = cache(task.find)
             self._find_pattern = cache(lambda key: task.patterns.find(parse_pattern(key)))
             self._given, self._written = given, None
-        if (data_version := connection.data_version(db)) != self._data_version:
+        if (data_version := connection.data_version(self.db)) != self._data_version:
             self._data_version, self._written = data_version, None
-
-    @property
-    def embed(self) -> Embed | None:
-        return None if connection.settings(self.db)["encoder"] == NO_ENCODER else self.embeddings
 
     def method(self, name: str) -> Method:
         if name not in self._methods:
@@ -114,7 +96,6 @@ class Workspace:
         return {item: entry for entry in held if (item := self.index_of(entry)) is not None}
 
     def save_mentions(self) -> None:
-        """Bring the mentions table into line with the terms that are now held."""
         self.refresh()
         task = self.task
         keys = {item: entry.key for item, entry in self.held_terms().items()}
@@ -132,11 +113,5 @@ class Workspace:
             change(self.db, [key_of[item] for item in items], self.places(task.spans.where(spans)))
         self._written = wanted, keys
 
-    def places(self, spans: Spans) -> list[texts.Place]:
-        tokens = self.tokens
-        columns = (
-            tokens.parsed.document[spans.start],
-            *tokens.characters(spans),
-            *tokens.characters(tokens.sentences_around(spans)),
-        )
-        return list(map(texts.Place._make, np.column_stack(columns).tolist()))
+    def _forget(self) -> None:
+        self._given, self._methods = None, {}

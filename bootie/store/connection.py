@@ -121,6 +121,15 @@ def settings(db: Database) -> dict[str, Any]:
     return {name: json.loads(value) for name, value in db.execute("select * from settings")}
 
 
+def task(db: Database) -> str:
+    return settings(db).get("task", "terms")
+
+
+def copy(db: Database, path: Path) -> None:
+    with closing(sqlite3.connect(path)) as target:
+        db.conn.backup(target)
+
+
 def coupling(db: Database) -> Coupling:
     return Coupling(settings(db).get("labels", {}))
 

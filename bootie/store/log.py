@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlite_utils import Database
 
 from bootie.entries import Entry
+from bootie.results import Scored
 from bootie.store.texts import Place, save_sentences
 
 
@@ -26,6 +27,10 @@ class Finding(NamedTuple):
     score: float
     detail: dict[str, Any]
     support: Sequence[Support] = ()
+
+    @property
+    def scored(self) -> Scored:
+        return Scored(self.entry.text, self.entry.label, self.score)
 
 
 def standing(db: Database) -> list[Entry]:
@@ -87,7 +92,8 @@ def save_iteration(
     settings: dict[str, Any],
     findings: list[Finding],
     doubted_seeds: list[Finding],
-) -> None:
+) -> int:
+    """Record an iteration, and return its id in the log."""
     doubts = [
         {"key": seed.entry.key, "label": seed.entry.label, "cause": seed.detail["cause"]}
         for seed in doubted_seeds
@@ -114,6 +120,7 @@ def save_iteration(
             for (support_id, place), sentence in zip(examples, sentences, strict=True)
         ),
     )
+    return iteration_id
 
 
 def annul_promotion(db: Database, withdrawal: Finding) -> None:

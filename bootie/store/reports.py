@@ -127,3 +127,19 @@ def spellings(db: Database) -> list[tuple[str, str, bool]]:
         from mention_spans as m join sentences as s on s.id = m.sentence group by key, spelling
     """
     return db.execute(sql).fetchall()
+
+
+def mentions_in(db: Database, document: str, label: str) -> list[Row]:
+    """Return a label's terms in one document, oldest first, each with its first mention."""
+    sql = """
+        select
+            standing.key, standing.text, count(*) as sentences, documents.id as document,
+            min(m.start_char) as start_char, m.end_char,
+            sentences.text as sentence, sentences.start_char as sentence_start
+        from standing cross join documents
+        cross join mention_spans as m on m.key = standing.key and m.document = documents.number
+        join sentences on sentences.id = m.sentence
+        where kind = 'term' and status in ('seed', 'accepted', 'promoted')
+        and documents.id = ? and label = ? group by standing.key order by iteration, count(*) desc
+    """
+    return list(db.query(sql, [document, label]))

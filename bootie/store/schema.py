@@ -183,3 +183,45 @@ def m002_tagger(db: Database) -> None:
         "create table tagger (id integer primary key check (id = 1),"
         " basis text not null, settings text not null, arrays blob not null)"
     )
+
+
+_LABELLINGS = """
+create table labellings (
+    iteration_id integer not null references iteration_log,
+    document integer not null references documents on delete cascade,
+    start_char integer not null,
+    end_char integer not null,
+    label text not null,
+    score real not null,
+    since integer not null,
+    primary key (iteration_id, document, start_char)
+) without rowid;
+create index labellings_by_document on labellings (document);
+
+create view document_labels as
+with given as (
+    select number, key, label from standing join documents on documents.id = key
+    where kind = 'document' and status in ('seed', 'accepted')
+), latest as (
+    select * from labellings
+    where iteration_id = (select max(id) from iteration_log where not rewound)
+), labels as (
+    select
+        key as document, given.label, 0 as iteration, 1.0 as score, start_char, end_char
+    from given left join latest on latest.document = number
+    union all
+    select id, label, since, score, start_char, end_char
+    from latest join documents on number = document
+    where number not in (select number from given)
+)
+select
+    document, label, iteration, score,
+    iif(is_sense, start_char, null) as start_char, iif(is_sense, end_char, null) as end_char
+from labels, (select exists (select 1 from settings where name = 'words') as is_sense)
+"""
+
+
+@migrations()
+def m003_labellings(db: Database) -> None:
+    for statement in _LABELLINGS.split(";"):
+        db.execute(statement)

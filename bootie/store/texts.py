@@ -32,6 +32,17 @@ def all_documents(db: Database) -> Iterator[tuple[str, str]]:
     yield from db.execute("select id, text from documents order by number")
 
 
+def by_content(db: Database) -> list[tuple[int, str, str, str, str]]:
+    """Return each document's number, id, text, source and meta, in an order that is its text's."""
+    return db.execute(
+        "select number, id, text, source, meta from documents order by digest, id"
+    ).fetchall()
+
+
+def meta_of(db: Database, number: int) -> str:
+    return db.execute("select meta from documents where number = ?", [number]).fetchone()[0]
+
+
 def digests(db: Database) -> dict[int, str]:
     """Return a digest of each document's text, by its number."""
     return dict(db.execute("select number, digest from documents").fetchall())
@@ -115,8 +126,12 @@ def save_sentences(db: Database, places: Sequence[Place]) -> list[int]:
     return [ids[sentence] for sentence in wanted]
 
 
-def clear_mentions(db: Database) -> None:
-    db.execute("delete from mention_spans")
+def clear_mentions(db: Database, keys: Sequence[str] | None = None) -> None:
+    """Delete the mentions of some terms, or of all."""
+    if keys is None:
+        db.execute("delete from mention_spans")
+    else:
+        db.conn.executemany("delete from mention_spans where key = ?", zip(keys))
 
 
 def insert_mentions(db: Database, keys: Iterable[str], places: Sequence[Place]) -> None:

@@ -1,0 +1,85 @@
+"""Choosing a new project's settings, and bringing in seeds and documents together."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sqlite_utils import Database
+
+from bootie.actions import decide, ingest, inputs
+from bootie.corpus.documents import Document, Reading
+from bootie.corpus.text import words_of
+from bootie.entries import SEED, Entry
+from bootie.errors import BootieError, quoted
+from bootie.loop.embeddings import choose_encoder
+from bootie.loop.methods import TASKS
+from bootie.results import Changes
+
+
+def settings_for(
+    task: str, words: Sequence[str], model: str | None, encoder: str | None
+) -> dict[str, Any]:
+    if task not in TASKS:
+        raise BootieError(f'There is no task "{task}".\nChoose from {quoted(list(TASKS))}.')
+    if (task == "senses") != bool(words) or not all(map(words_of, words)):
+        raise BootieError(
+            "--task senses and --word go together.\nGive both, as in --task senses --word bank."
+        )
+    # Only terms need grammar.
+    chosen = ingest.choose_model(model if model or task == "terms" else "blank:en")
+    settings = {"model": chosen, "task": task} | choose_encoder(encoder)
+    return settings | ({"words": list(words)} if words else {})
+
+
+class Given(NamedTuple):
+    """All that a command was given, read as far as can be before anything is stored."""
+
+    seeds: inputs.SeedFiles
+    labelled: list[tuple[Document, str]]
+    files: list[Path] | None  # None if no corpus was named.
+    reading: Reading
+    base: Path
+
+
+def read_given(task: str, seeds: Any, corpus: Any, reading: Reading, base: Path) -> Given:
+    found = inputs.read_seed_files(seeds, reading)
+    if found.labelled_files and task == "terms":
+        raise BootieError(
+            f"{found.labelled_files[0]} holds documents, and the task is terms.\n"
+            'Give it "term" and "label", or use "bootie init --task topics".'
+        )
+    labelled = list(inputs.read_labelled(found.labelled_files, reading, base))
+    files = inputs.corpus_files(corpus, found.files) if corpus is not None else None
+    return Given(found, labelled, files, reading, base)
+
+
+def take_in(
+    db: Database,
+    given: Given,
+    more_seeds: list[Entry],
+    workers: int | None,
+    progress: Callable[[int, int], None] | None,
+    *,
+    undoable: bool,
+) -> tuple[list[Entry], Changes]:
+    """Return the seeds that are new, and what became of the documents."""
+    seeds, changes = more_seeds + given.seeds.seeds, Changes()
+    decide.declare(db, given.seeds.label_files, seeds)
+    # Seeds go first if they can, so that a fault in them does not wait for the parse.
+    added = [] if given.labelled else decide.add_seeds(db, seeds, undoable=undoable)
+    if given.files is not None:
+        changes = ingest.add_documents(
+            db, given.files, given.base, given.reading, workers, progress
+        )
+    if given.labelled:
+        ingest.add_missing(db, [document for document, _ in given.labelled], workers)
+        added = decide.add_seeds(db, seeds + as_seeds(db, given.labelled), undoable=undoable)
+    return added, changes._replace(seeds=len(added))
+
+
+def as_seeds(db: Database, labelled: list[tuple[Document, str]]) -> list[Entry]:
+    ids = [ingest.stored_as(db, document) or document.id for document, _ in labelled]
+    return [
+        Entry("document", id_, id_, label, SEED, document.source)
+        for id_, (document, label) in zip(ids, labelled, strict=True)
+    ]

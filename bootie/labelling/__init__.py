@@ -1,0 +1,1 @@
+"""The loop for topics and senses, where whole items get labels and keywords are the evidence."""

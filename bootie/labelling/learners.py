@@ -1,0 +1,103 @@
+"""One adapter from what a project knows to any of the estimators in `bootie.learn`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import RidgeClassifier
+
+from bootie import learn
+from bootie.labelling.space import Rows
+from bootie.learn.base import UNLABELLED, Matrix
+from bootie.learn.naive_bayes import EvenBayes
+from bootie.learn.similarity import unit
+from bootie.learn.yarowsky import one_sense
+
+ALPHA = 0.1  # TF-IDF rows are short, so the usual pseudo-count of 1 would drown them.
+ROUNDS = 30
+UNLABELLED_WEIGHT = 0.3
+ON_VECTORS = ("gmm-em", "lp-zgl", "adsorption", "mad")
+
+
+@dataclass(frozen=True)
+class Examples:
+    rows: Rows
+    views: list[slice]
+    given: np.ndarray  # The label that the user gave each item, or -1.
+    votes: np.ndarray  # Items by labels: the weight of its keywords.
+    keywords: dict[int, list[int]]  # The columns of each label's keywords.
+
+    @cached_property
+    def y(self) -> np.ndarray:
+        """The given labels, and those for which the keywords' lead is worth a whole seed."""
+        second, best = np.sort(self.votes, axis=1)[:, -2:].T
+        by_keywords = np.where(best - second >= 1 - 1e-6, self.votes.argmax(axis=1), UNLABELLED)
+        return np.where(self.given == UNLABELLED, by_keywords, self.given)
+
+
+def fitted(method: str, examples: Examples) -> Callable[[Rows], np.ndarray]:
+    """Return a function that gives rows' probabilities, with zeros for no answer."""
+    y, labels = examples.y, examples.votes.shape[1]
+    dimensions = min(20 + 5 * labels, max(len(y) // 5, labels), examples.rows.vectors.shape[1])
+    estimator = _learner(method, examples, dimensions)
+
+    def matrix(rows: Rows) -> Matrix:
+        vectors = rows.vectors[:, :dimensions]
+        if method == "blend":
+            return sparse.hstack([rows.words, sparse.csr_array(vectors)], format="csr")
+        return unit(vectors) if method in ON_VECTORS else rows.words
+
+    arguments: dict[str, dict[str, Any]] = {
+        "blend": {"y": examples.given, "votes": examples.votes},
+        "dualist": {"y": examples.given, "words": examples.keywords},
+        "yarowsky": {"y": y, "groups": examples.rows.document},
+    }
+    estimator.fit(matrix(examples.rows), **arguments.get(method, {"y": y}))
+
+    def probabilities(rows: Rows) -> np.ndarray:
+        found = np.zeros((len(rows.document), labels))
+        found[:, estimator.classes_] = estimator.predict_proba(matrix(rows))
+        if method == "yarowsky":
+            found = one_sense(found, rows.document, conflicts_abstain=False)
+        return found
+
+    return probabilities
+
+
+def _learner(method: str, examples: Examples, dimensions: int) -> Any:
+    """Return an estimator, with settings that suit TF-IDF and the size of the corpus."""
+    y, views, bayes = examples.y, examples.views, EvenBayes(alpha=ALPHA)
+    sizes, waiting = np.unique(y[y != UNLABELLED], return_counts=True)[1], (y == UNLABELLED).sum()
+    # In all its rounds, a wrapper labels about half of the unlabelled items.
+    batch = max(waiting // (4 * ROUNDS), 1)
+    per_round = max(batch * sizes.min(initial=len(y)) // max(sizes.sum(), 1), 1)
+    natural = [views[0], slice(views[1].start, None)] if len(views) > 1 else None
+    pooled = partial(learn.CoTraining, bayes, per_round=per_round, pool_size=max(75, 10 * batch))
+    cached = {"views": natural, "cache_size": 12 * batch, "max_iter": 5}
+    em = {"unlabelled_weight": UNLABELLED_WEIGHT, "max_iter": 5}
+    ridge = RidgeClassifier(class_weight="balanced", tol=0.01)
+    return {
+        # A few items' words say little, so they are smoothed more.
+        "blend": learn.BlendedEM(vectors=dimensions, alpha=ALPHA + 20 / len(y)),
+        "self-training": learn.SelfTraining(bayes, threshold=0, per_round=6 * per_round),
+        "nb-em": learn.NaiveBayesEM(alpha=ALPHA, balanced=True, **em),
+        "gmm-em": learn.GaussianMixtureEM(ridge=0.01, **em),
+        "s3vm": learn.S3VM(C=10, stages=3, max_iter=15),
+        "dualist": learn.Dualist(alpha=ALPHA, boost=50 * ALPHA, balanced=True),
+        "yarowsky": learn.Yarowsky(),
+        "co-training": pooled(views=natural),
+        "co-training-separate": pooled(views=natural, separate=True),
+        "co-training-random": pooled(),
+        "co-training-naive": learn.NaiveCoTraining(bayes, **cached),
+        "co-training-agreement": learn.AgreementCoTraining(bayes, subsets=5, **cached),
+        "greedy-agreement": learn.GreedyAgreement(views=natural, first_rules=10, max_iter=20),
+        "co-em": learn.CoEM(views=natural, alpha=ALPHA, balanced=True, **em),
+        "goldman-zhou": learn.GoldmanZhou(bayes, ridge, folds=3, max_iter=2),
+        "tri-training": learn.TriTraining(bayes),
+        "lp-zgl": learn.HarmonicPropagation(),
+        "adsorption": learn.Adsorption(),
+        "mad": learn.ModifiedAdsorption(),
+    }[method]

@@ -1,0 +1,80 @@
+"""Items as matrices, in columns that are fixed by the project's own corpus."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.utils.extmath import randomized_svd
+
+from bootie.corpus.hashes import HashTable
+from bootie.learn.similarity import unit
+from bootie.tasks.items import Bag, Items
+
+DIMENSIONS = 200
+# With this many items, what their words show counts half as much as what the encoder knows.
+FEW_ITEMS = 500
+
+
+class Rows(NamedTuple):
+    """Each has a row for each item."""
+
+    words: sparse.csr_array  # TF-IDF, with the views side by side.
+    vectors: np.ndarray  # The main directions of its words and meaning, greatest first.
+    document: np.ndarray
+
+
+class Space:
+    def __init__(self, items: Items, meanings: np.ndarray | None) -> None:
+        self._tables, self._weighers, self.views = {}, {}, []
+        width = 0
+        for name, bag in items.views.items():
+            features, feature = np.unique(bag.feature, return_inverse=True)
+            counts = sparse.csr_array(
+                (bag.weight, (bag.item, feature)), (len(items), len(features))
+            )
+            # A word that only one item has can teach nothing about another.
+            kept = features[np.bincount(counts.indices, minlength=len(features)) > 1]
+            self._tables[name] = HashTable(kept), max(len(kept), 1)
+            self._weighers[name] = TfidfTransformer(sublinear_tf=True).fit(
+                self._counts(name, items)
+            )
+            self.views.append(slice(width, width := width + self._tables[name][1]))
+        words = self._words(items)
+        self._topics = randomized_svd(words, DIMENSIONS, n_iter=3, random_state=0)[2].T
+        self._centre = 0 if meanings is None else unit(meanings).mean(axis=0)
+        self._trust = len(items) / (len(items) + FEW_ITEMS)
+        joint = self._joint(words, meanings)
+        self._axes = PCA(min(DIMENSIONS, *joint.shape), svd_solver="covariance_eigh").fit(joint)
+        self.own = Rows(words, self._axes.transform(joint), items.document)
+
+    def rows(self, items: Items, meanings: np.ndarray | None) -> Rows:
+        words = self._words(items)
+        return Rows(words, self._axes.transform(self._joint(words, meanings)), items.document)
+
+    def columns(self, word: int) -> list[int]:
+        """Return the columns for a word's hash."""
+        wanted = np.array([word], np.uint64)
+        found = (table.find(wanted)[0] for table, _ in self._tables.values())
+        return [view.start + at for view, at in zip(self.views, found, strict=True) if at >= 0]
+
+    def _counts(self, name: str, items: Items) -> sparse.csr_array:
+        table, width = self._tables[name]
+        item, feature, weight = Bag(*items.views[name])
+        column = table.find(feature)
+        places = (values[column >= 0].astype(np.int32) for values in (item, column))
+        return sparse.csr_array((weight[column >= 0], tuple(places)), (len(items), width))
+
+    def _words(self, items: Items) -> sparse.csr_array:
+        blocks = [w.transform(self._counts(name, items)) for name, w in self._weighers.items()]
+        return sparse.csr_array(sparse.hstack(blocks, format="csr")) / np.float32(
+            len(blocks) ** 0.5
+        )
+
+    def _joint(self, words: sparse.csr_array, meanings: np.ndarray | None) -> np.ndarray:
+        # The first direction is only what all texts share.
+        topics = unit(words @ self._topics[:, min(1, self._topics.shape[1] - 1) :])
+        if meanings is None:
+            return topics
+        return unit(np.hstack([self._trust * topics, unit(unit(meanings) - self._centre)]))

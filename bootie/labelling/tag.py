@@ -1,0 +1,65 @@
+"""Labelling new documents, or the occurrences of a word in them."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from bootie.corpus.documents import Document
+from bootie.corpus.text import TOKEN
+from bootie.corpus.tokenise import plain_tokens
+from bootie.corpus.workers import in_batches
+from bootie.errors import quoted
+from bootie.labelling.workspace import ItemWorkspace, Model, keywords_in
+from bootie.loop.embeddings import Embeddings
+from bootie.results import Labelled, Span
+
+AT_ONCE = 2_000_000  # Characters.
+
+
+def tagged(
+    workspace: ItemWorkspace, model: Model, documents: Iterable[Document]
+) -> Iterator[Labelled]:
+    for batch in in_batches(documents, lambda document: len(document.text) + 500, AT_ONCE):
+        spans: list[list[Span]] = [[] for _ in batch]
+        for number, span in _spans(workspace, model, batch):
+            spans[number].append(span)
+        for document, found in zip(batch, spans, strict=True):
+            yield _summed_up(document, found, has_spans=bool(workspace.words))
+
+
+def _spans(
+    workspace: ItemWorkspace, model: Model, batch: list[Document]
+) -> Iterator[tuple[int, Span]]:
+    documents = {number: each for number, each in enumerate(batch) if TOKEN.search(each.text)}
+    tokens = plain_tokens((number, document.text) for number, document in documents.items())
+    items = workspace.items_in(tokens, documents)
+    if not len(items):
+        return
+    # New texts' vectors are not kept, so that memory does not grow.
+    rows = workspace.space.rows(items, workspace.meanings(items, Embeddings(workspace.db)))
+    probabilities = model.probabilities(rows)
+    has_keyword = keywords_in(tokens, items, [entry.key for entry in model.keywords])
+    is_seen = (np.diff(rows.words.indptr) > 0) | (np.diff(has_keyword.indptr) > 0)
+    is_seen |= workspace.uses_encoder
+    for item in np.flatnonzero(probabilities.any(axis=1) & is_seen).tolist():
+        label = model.labels[probabilities[item].argmax()]
+        present = sorted(
+            has_keyword.indices[has_keyword.indptr[item] : has_keyword.indptr[item + 1]]
+        )
+        words = [model.keywords[n].text for n in present if model.keywords[n].label == label]
+        reason = f"it has {quoted(words)}" if words else "its words as a whole"
+        number, start, end = (
+            int(values[item]) for values in (items.document, items.start, items.end)
+        )
+        score = round(float(probabilities[item].max()), 3)
+        yield number, Span(start, end, label, batch[number].text[start:end], score, reason)
+
+
+def _summed_up(document: Document, spans: list[Span], has_spans: bool) -> Labelled:
+    """Give a document the label that its items' scores add up to the most for."""
+    if not spans:
+        return Labelled(document.id, document.text, None, 0.0, "it has nothing to go on", [])
+    labels = sorted({span.label for span in spans})
+    label = max(labels, key=lambda label: sum(s.score for s in spans if s.label == label))
+    best = max((span for span in spans if span.label == label), key=lambda span: span.score)
+    return Labelled(document.id, document.text, label, best.score, best.reason, spans * has_spans)

@@ -1,0 +1,154 @@
+"""A project of topics or senses, in memory."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from bootie.corpus.documents import Document
+from bootie.corpus.hashes import HashTable, phrase_hash
+from bootie.corpus.matching import PhraseIndex
+from bootie.corpus.spans import Spans
+from bootie.corpus.text import words_of
+from bootie.corpus.tokens import Tokens
+from bootie.entries import GIVEN, HELD, Entry
+from bootie.errors import BootieError, quoted
+from bootie.labelling.learners import Examples, fitted
+from bootie.labelling.space import Rows, Space
+from bootie.learn.base import UNLABELLED
+from bootie.loop.embeddings import Embeddings
+from bootie.loop.loaded import Loaded
+from bootie.store import connection, texts
+from bootie.tasks.items import Items, sense_items, topic_items, views_in
+
+# A seed keyword has one vote. Promoted ones share the classifier's mistakes, so have less.
+PROMOTED_VOTE = 0.25
+# In a larger corpus of topics the encoder would take most of the time, for a point of accuracy.
+MOST_ENCODED_TOKENS = 1_000_000
+
+
+class Model(NamedTuple):
+    labels: list[str]
+    keywords: list[Entry]
+    probabilities: Callable[[Rows], np.ndarray]
+
+
+class ItemWorkspace(Loaded):
+    _fit: tuple[tuple[str, list[Entry]], Model] | None = None
+
+    def _forget(self) -> None:
+        for name in ("documents", "items", "space", "_view_names"):
+            self.__dict__.pop(name, None)
+        self._fit = None
+
+    @cached_property
+    def documents(self) -> dict[int, Document]:
+        return {number: Document(*rest) for number, *rest in texts.by_content(self.db)}
+
+    @cached_property
+    def items(self) -> Items:
+        return self.items_in(self.tokens, self.documents)
+
+    @cached_property
+    def space(self) -> Space:
+        return Space(self.items, self.meanings(self.items, self.embeddings))
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The word whose senses are wanted, in its forms, or none for topics."""
+        return connection.settings(self.db).get("words", [])
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted({entry.label for entry in self.entries if entry.status in HELD})
+
+    @property
+    def keywords(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.kind == "term" and entry.status in HELD]
+
+    def items_in(self, tokens: Tokens, documents: dict[int, Document]) -> Items:
+        if self.words:
+            return sense_items(tokens, documents, self.words)
+        return topic_items(tokens, documents, self._view_names)
+
+    @property
+    def uses_encoder(self) -> bool:
+        return bool(self.embed) and (bool(self.words) or len(self.tokens) <= MOST_ENCODED_TOKENS)
+
+    def meanings(self, items: Items, embeddings: Embeddings) -> np.ndarray | None:
+        if not self.uses_encoder:
+            return None
+        return embeddings.in_context(items.passages) if self.words else embeddings(items.passages)
+
+    def model(self, method: str) -> Model:
+        """Fit a method to the present seeds and keywords. Nothing else goes into it."""
+        basis = method, [entry for entry in self.entries if entry.status in HELD]
+        if self._fit is None or self._fit[0] != basis:
+            examples = self._examples()
+            self._fit = basis, Model(self.labels, self.keywords, fitted(method, examples))
+        return self._fit[1]
+
+    def given(self) -> np.ndarray:
+        """Return the number of the label that the user gave each item, or -1."""
+        given, labels = (
+            [e for e in self.entries if e.kind == "document" and e.status in GIVEN],
+            self.labels,
+        )
+        by_id = {entry.key: labels.index(entry.label) for entry in given}
+        ids = (self.documents[number].id for number in self.items.document.tolist())
+        return np.array([by_id.get(id_, UNLABELLED) for id_ in ids], int)
+
+    def save_mentions(self, only: Sequence[Entry] | None = None) -> None:
+        """Write the keywords' mentions: all of them, or only those of some that have changed."""
+        self.refresh()
+        self.items  # noqa: B018 - A record that picks no occurrence is refused as it comes in.
+        texts.clear_mentions(self.db, None if only is None else [entry.key for entry in only])
+        held = {entry.key for entry in self.keywords}
+        keys = sorted(held if only is None else held & {entry.key for entry in only})
+        spans, key = mentions_of(self.tokens, keys)
+        texts.insert_mentions(self.db, [keys[index] for index in key.tolist()], self.places(spans))
+
+    @cached_property
+    def _view_names(self) -> list[str]:
+        names = sorted({name for each in self.documents.values() for name in views_in(each)})
+        return names if len(names) > 1 else []
+
+    def _examples(self) -> Examples:
+        labels, keywords, given = self.labels, self.keywords, self.given()
+        weights = np.zeros((len(keywords), len(labels)))
+        columns: dict[int, list[int]] = {label: [] for label in range(len(labels))}
+        for row, entry in enumerate(keywords):
+            weights[row, labels.index(entry.label)] = 1 if entry.status in GIVEN else PROMOTED_VOTE
+        votes = keywords_in(self.tokens, self.items, [entry.key for entry in keywords]) @ weights
+        taught = [label for n, label in enumerate(labels) if n in given or votes[:, n].any()]
+        if len(taught) < 2:
+            raise BootieError(
+                f"Two labels need examples in the corpus, and {quoted(taught) or 'none'} has.\n"
+                'Add keywords or documents for the rest, if only as "other", with "bootie add".'
+            )
+        for entry in keywords:
+            columns[labels.index(entry.label)] += self.space.columns(
+                phrase_hash(words_of(entry.key))
+            )
+        return Examples(self.space.own, self.space.views, given, votes, columns)
+
+
+def mentions_of(tokens: Tokens, keys: Sequence[str]) -> tuple[Spans, np.ndarray]:
+    """Find keywords in any case. Return their spans in reading order, and which each is."""
+    phrases = [words_of(key) for key in keys]
+    spans = PhraseIndex(phrases).find(tokens)
+    spans = spans.where(np.argsort(spans.code))
+    return spans, HashTable([phrase_hash(words) for words in phrases]).find(tokens.hashes(spans))
+
+
+def keywords_in(tokens: Tokens, items: Items, keys: Sequence[str]) -> sparse.csr_array:
+    """Items by keywords: 1 where the item's context has the keyword."""
+    distinct, column = np.unique(np.array(keys, object), return_inverse=True)
+    spans, key = mentions_of(tokens, distinct.tolist())
+    item, mention = Spans(*np.searchsorted(spans.start, np.array(items.context))).positions()
+    found = sparse.csr_array(
+        (np.ones(len(item)), (item, key[mention])), (len(items), len(distinct))
+    )
+    return found.sign()[:, column]

@@ -1,0 +1,158 @@
+"""The items of the topics and senses tasks, and the words that describe each."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bootie.corpus.documents import Document
+from bootie.corpus.hashes import extend_hashes
+from bootie.corpus.matching import PhraseIndex
+from bootie.corpus.spans import Spans
+from bootie.corpus.text import words_of
+from bootie.corpus.tokenise import plain_tokens
+from bootie.corpus.tokens import Tokens
+from bootie.errors import BootieError
+
+# A title or first sentence says most about a topic.
+OPENING_WEIGHT, OPENING_TOKENS = 4, 20
+NEAR, WIDE = 3, 50
+ENCODED_CHARACTERS, CONTEXT_CHARACTERS = 600, 200
+
+
+class Bag(NamedTuple):
+    """One view: which item has which feature, and how much of it."""
+
+    item: np.ndarray
+    feature: np.ndarray  # Hashes.
+    weight: np.ndarray
+
+
+@dataclass(frozen=True)
+class Items:
+    """Documents, or occurrences of a word. Each array or list has an entry for each."""
+
+    document: np.ndarray  # Its number.
+    start: np.ndarray  # In characters, like `end`.
+    end: np.ndarray
+    context: Spans  # The tokens in which its keywords count.
+    views: dict[str, Bag]
+    passages: list[str]  # What the encoder reads.
+
+    def __len__(self) -> int:
+        return len(self.document)
+
+
+def topic_items(tokens: Tokens, documents: dict[int, Document], names: Sequence[str]) -> Items:
+    """Make an item of each document. `names` are the records' own views, if they have any."""
+    numbers = np.array(list(documents), np.int64)
+    texts, extent = [document.text for document in documents.values()], _extents(tokens, numbers)
+    views = {"text": _words(tokens, extent, OPENING_WEIGHT)} if not names else {}
+    for name in names:
+        given = ((views_in(each) or {name: each.text}).get(name, "") for each in documents.values())
+        own = plain_tokens(enumerate(given))
+        views[name] = _words(own, _extents(own, np.arange(len(numbers))), OPENING_WEIGHT)
+    ends, passages = np.array(list(map(len, texts)), int), [t[:ENCODED_CHARACTERS] for t in texts]
+    return Items(numbers, 0 * ends, ends, extent, views, passages)
+
+
+def sense_items(tokens: Tokens, documents: dict[int, Document], words: Sequence[str]) -> Items:
+    """Make an item of each occurrence of a word, or of the one that its record picks."""
+    numbers = np.array(list(documents), np.int64)
+    extent = _extents(tokens, numbers)
+    found = PhraseIndex(words_of(word + end) for word in words for end in ("", "s", "es")).find(
+        tokens
+    )
+    found = found.where(found.best_apart(found.length))
+    bounds = np.searchsorted(found.start, np.array(extent))
+    places: list[tuple[int, int, int]] = []
+    for row, document in enumerate(documents.values()):
+        own, meta = (
+            Spans(*(edge[slice(*bounds[:, row])] for edge in found)),
+            json.loads(document.meta),
+        )
+        if meta.get("start") not in (None, ""):
+            is_other = words_of(str(meta.get("word") or words[0])) not in map(words_of, words)
+            own = (
+                Spans.joined()
+                if is_other
+                else _picked(tokens, np.arange(extent.start[row], extent.end[row]), document, meta)
+            )
+        places += [(row, start, end) for start, end in zip(*own, strict=True)]
+
+    rows, first, after = np.array(places, np.int64).reshape(-1, 3).T
+    spans, extent = Spans(first, after), extent.where(rows)
+    near, wide = (
+        Spans(np.maximum(first - reach, extent.start), np.minimum(after + reach, extent.end))
+        for reach in (NEAR, WIDE)
+    )
+    start, end = tokens.characters(spans)
+    places_in_text = zip(numbers[rows].tolist(), start.tolist(), end.tolist(), strict=True)
+    passages = [_around(documents[number].text, *edges) for number, *edges in places_in_text]
+    views = {"nearby": _nearby(tokens, spans, near), "context": _words(tokens, wide, 1)}
+    return Items(numbers[rows], start, end, wide, views, passages)
+
+
+def views_in(document: Document) -> dict[str, str]:
+    """Return a record's own views of itself. A list of texts is named by their places."""
+    views = json.loads(document.meta).get("views") if '"views"' in document.meta else None
+    named = dict(enumerate(views)) if isinstance(views, list) else views
+    if not isinstance(named, dict):
+        return {}
+    return {str(name): text for name, text in named.items() if isinstance(text, str)}
+
+
+def _extents(tokens: Tokens, numbers: np.ndarray) -> Spans:
+    """Return the tokens of each numbered document."""
+    present, start, size = np.unique(tokens.parsed.document, return_index=True, return_counts=True)
+    place = np.where(np.isin(numbers, present), np.searchsorted(present, numbers), -1)
+    return Spans(np.append(start, 0)[place], np.append(start + size, 0)[place])
+
+
+def _words(tokens: Tokens, spans: Spans, opening_weight: int) -> Bag:
+    item, at = spans.positions()
+    item, at = item[tokens.has_letter[at]], at[tokens.has_letter[at]]
+    opens = tokens.sentence[at] == tokens.sentence[spans.start[item]]
+    opens &= at < spans.start[item] + OPENING_TOKENS
+    weight = np.where(opens, opening_weight, 1).astype(np.float32)
+    return Bag(item, tokens.word_hashes[tokens.word[at]], weight)
+
+
+def _nearby(tokens: Tokens, spans: Spans, near: Spans) -> Bag:
+    """List the words near each span, and the runs of up to two that touch it, with their side."""
+    item, at = near.positions()
+    items, features = [item], [tokens.word_hashes[tokens.word[at]]]
+    for side, (before, after) in enumerate(((1, 0), (2, 0), (0, 1), (0, 2))):
+        run = Spans(spans.start - before, spans.end + after)
+        fits = np.flatnonzero((run.start >= near.start) & (run.end <= near.end))
+        items.append(fits)
+        features.append(extend_hashes(tokens.hashes(run.where(fits)), np.uint64(side)))
+    item = np.concatenate(items)
+    return Bag(item, np.concatenate(features), np.ones(len(item), np.float32))
+
+
+def _picked(tokens: Tokens, at: np.ndarray, document: Document, meta: dict[str, Any]) -> Spans:
+    """Find, among a document's tokens, those that its record's offsets touch."""
+    starts, ends = tokens.characters(Spans(at, at + 1))
+    try:
+        start, end = int(meta["start"]), int(meta["end"])
+    except (KeyError, TypeError, ValueError):
+        start = end = 0
+    inside = at[(ends > start) & (starts < end)]
+    if not len(inside) or not 0 <= start < end <= len(document.text):
+        raise BootieError(
+            f'{document.source}: "start" and "end" pick no word of the text.\n'
+            "Count characters from 0, and end after the word's last one."
+        )
+    return Spans(inside[:1], inside[-1:] + 1)
+
+
+def _around(text: str, start: int, end: int) -> str:
+    """Cut out an occurrence's context, with a tab before the occurrence and nowhere else."""
+    before, after = (
+        text[max(start - CONTEXT_CHARACTERS, 0) : start],
+        text[start : end + CONTEXT_CHARACTERS],
+    )
+    return "\t".join(part.replace("\t", " ") for part in (before, after))
