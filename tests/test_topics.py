@@ -227,10 +227,8 @@ def test_each_occurrence_gets_a_sense_even_with_no_word_in_common_with_a_seed(ba
     records = [json.loads(line) for line in BANKS.read_text().splitlines()]
     assert labelled() == {record["id"]: record["label"] for record in records}
     texts = {record["id"]: record["text"] for record in records}
-    assert {
-        texts[row["document"]][row["start_char"] : row["end_char"]]
-        for row in banks.document_labels()
-    } == {"bank", "banks"}
+    places = rows("select document, start_char, end_char from document_labels")
+    assert {texts[document][start:end] for document, start, end in places} == {"bank", "banks"}
 
 
 def test_start_and_end_pick_the_occurrence(bootie, banks):

@@ -61,7 +61,7 @@ def run_iteration(
 
 def labelled(workspace: ItemWorkspace, method: str) -> tuple[np.ndarray, list[float]]:
     """Return the number of each item's label, or -1, and its score."""
-    probabilities = workspace.model(method).probabilities(workspace.space.own)
+    probabilities = workspace.model(method).own
     given = workspace.given()
     guesses = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), UNLABELLED)
     scores = np.where(given == UNLABELLED, probabilities.max(axis=1), 1)

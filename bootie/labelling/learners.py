@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 from sklearn.linear_model import RidgeClassifier
 
 from bootie import learn
@@ -38,8 +39,8 @@ class Examples:
         return np.where(self.given == UNLABELLED, by_keywords, self.given)
 
 
-def fitted(method: str, examples: Examples) -> Callable[[Rows], np.ndarray]:
-    """Return a function that gives rows' probabilities, with zeros for no answer."""
+def fitted(method: str, examples: Examples) -> Callable[[Rows, np.ndarray], np.ndarray]:
+    """Return a function from rows and their votes to probabilities, with zeros for no answer."""
     y, labels = examples.y, examples.votes.shape[1]
     dimensions = min(20 + 5 * labels, max(len(y) // 5, labels), examples.rows.vectors.shape[1])
     estimator = _learner(method, examples, dimensions)
@@ -57,9 +58,11 @@ def fitted(method: str, examples: Examples) -> Callable[[Rows], np.ndarray]:
     }
     estimator.fit(matrix(examples.rows), **arguments.get(method, {"y": y}))
 
-    def probabilities(rows: Rows) -> np.ndarray:
+    def probabilities(rows: Rows, votes: np.ndarray) -> np.ndarray:
         found = np.zeros((len(rows.document), labels))
         found[:, estimator.classes_] = estimator.predict_proba(matrix(rows))
+        if method == "blend":
+            found = softmax(np.log(found + 1e-12) + votes, axis=1)
         if method == "yarowsky":
             found = one_sense(found, rows.document, conflicts_abstain=False)
         return found

@@ -37,8 +37,8 @@ def _spans(
         return
     # New texts' vectors are not kept, so that memory does not grow.
     rows = workspace.space.rows(items, workspace.meanings(items, Embeddings(workspace.db)))
-    probabilities = model.probabilities(rows)
     has_keyword = keywords_in(tokens, items, [entry.key for entry in model.keywords])
+    probabilities = model.probabilities(rows, has_keyword @ model.weights)
     is_seen = (np.diff(rows.words.indptr) > 0) | (np.diff(has_keyword.indptr) > 0)
     is_seen |= workspace.uses_encoder
     for item in np.flatnonzero(probabilities.any(axis=1) & is_seen).tolist():

@@ -32,7 +32,9 @@ MOST_ENCODED_TOKENS = 1_000_000
 class Model(NamedTuple):
     labels: list[str]
     keywords: list[Entry]
-    probabilities: Callable[[Rows], np.ndarray]
+    weights: np.ndarray  # Keywords by labels: their votes.
+    probabilities: Callable[[Rows, np.ndarray], np.ndarray]
+    own: np.ndarray  # The probabilities of the project's own items.
 
 
 class ItemWorkspace(Loaded):
@@ -86,8 +88,11 @@ class ItemWorkspace(Loaded):
         """Fit a method to the present seeds and keywords. Nothing else goes into it."""
         basis = method, [entry for entry in self.entries if entry.status in HELD]
         if self._fit is None or self._fit[0] != basis:
-            examples = self._examples()
-            self._fit = basis, Model(self.labels, self.keywords, fitted(method, examples))
+            weights = self._weights()
+            examples = self._examples(weights)
+            probabilities = fitted(method, examples)
+            own = probabilities(examples.rows, examples.votes)
+            self._fit = basis, Model(self.labels, self.keywords, weights, probabilities, own)
         return self._fit[1]
 
     def given(self) -> np.ndarray:
@@ -115,12 +120,15 @@ class ItemWorkspace(Loaded):
         names = sorted({name for each in self.documents.values() for name in views_in(each)})
         return names if len(names) > 1 else []
 
-    def _examples(self) -> Examples:
-        labels, keywords, given = self.labels, self.keywords, self.given()
+    def _weights(self) -> np.ndarray:
+        labels, keywords = self.labels, self.keywords
         weights = np.zeros((len(keywords), len(labels)))
-        columns: dict[int, list[int]] = {label: [] for label in range(len(labels))}
         for row, entry in enumerate(keywords):
             weights[row, labels.index(entry.label)] = 1 if entry.status in GIVEN else PROMOTED_VOTE
+        return weights
+
+    def _examples(self, weights: np.ndarray) -> Examples:
+        labels, keywords, given = self.labels, self.keywords, self.given()
         votes = keywords_in(self.tokens, self.items, [entry.key for entry in keywords]) @ weights
         taught = [label for n, label in enumerate(labels) if n in given or votes[:, n].any()]
         if len(taught) < 2:
@@ -128,6 +136,7 @@ class ItemWorkspace(Loaded):
                 f"Two labels need examples in the corpus, and {quoted(taught) or 'none'} has.\n"
                 'Add keywords or documents for the rest, if only as "other", with "bootie add".'
             )
+        columns: dict[int, list[int]] = {label: [] for label in range(len(labels))}
         for entry in keywords:
             columns[labels.index(entry.label)] += self.space.columns(
                 phrase_hash(words_of(entry.key))

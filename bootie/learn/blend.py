@@ -63,7 +63,7 @@ class BlendedEM(SemiSupervised):
         return X[:, :split], np.c_[vectors, np.ones(X.shape[0])]
 
     def _maximise(self, words: Matrix, vectors: np.ndarray, weights: np.ndarray) -> None:
-        weights = evened(weights, extra_rows=3)
+        weights = evened(weights, extra_rows=min(3, len(weights) / 50))
         self.words_ = NaiveBayes.fitted(words, weights, self.alpha)
         gram = (vectors.T * weights.sum(axis=1)) @ vectors + self.penalty * np.eye(vectors.shape[1])
         self.coef_ = np.linalg.solve(gram, vectors.T @ weights)
