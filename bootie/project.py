@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from bootie.actions.jobs import job_for
 from bootie.corpus.documents import Reading
 from bootie.entries import ACCEPTED, REJECTED, SEED, Entry
 from bootie.errors import BootieError, count
@@ -30,8 +31,6 @@ from bootie.results import (
 from bootie.store import connection, labellings, log, reports, tagger, texts
 
 if TYPE_CHECKING:
-    from sqlite_utils import Database
-
     from bootie.actions.item_job import ItemJob
     from bootie.actions.term_job import TermJob
 
@@ -86,7 +85,7 @@ class Project:
             given = setup.read_given(task, seeds, corpus, Reading(**reading), path.parent)
             connection.save_settings(db, setup.settings_for(task, words, model, encoder))
             added, _ = setup.take_in(db, given, [], workers, progress, undoable=False)
-            job = _job_for(db, task)
+            job = job_for(db, task)
             job.workspace.save_mentions()
             job.check([entry for entry in added if entry.status == SEED], needs_one=True)
         return cls(path)
@@ -153,13 +152,12 @@ class Project:
     ) -> Changes:
         """Remove seeds, by text or file, and documents, by id or file."""
         from bootie.actions import decide, ingest, inputs, setup
-        from bootie.seeds import seeds_from
 
         given = setup.read_given(self.task, seeds, None, Reading(encoding=encoding), self._folder)
         ids = [documents] if isinstance(documents, str) else list(documents)
         with self._changing():
-            named = seeds_from({self._label(label) or "": texts})
-            named += given.seeds.seeds + setup.as_seeds(self.db, given.labelled)
+            named = decide.to_remove(self.db, texts, self._label(label))
+            named += given.seeds.seeds + setup.as_seeds(given.labelled)
             removed = decide.remove_seeds(self.db, named)
             gone = ingest.remove_documents(self.db, ids, inputs.as_paths(corpus), self._folder)
             changes = Changes(len(removed), gone)
@@ -235,13 +233,13 @@ class Project:
 
     def why(self, text: str) -> Explanation:
         """Trace a term, pattern or document's label back to the seeds, or say why there is none."""
-        from bootie.actions.explain import chains, document_chains
-        from bootie.seeds import identify
+        from bootie.actions.decide import named
+        from bootie.actions.explain import chains, explain_document
 
         with self._transaction(writes=False):
-            if self.task != "terms" and (found := document_chains(self.db, text)):
-                return Explanation(text, found, [])
-            kind, key, text = identify(text)
+            kind, key, text = named(self.db, text)
+            if kind == "document":
+                return explain_document(self.db, key, text)
             if found := chains(self.db, kind, key):
                 return Explanation(text, found, [])
             return Explanation(text, [], self._job.why_not(kind, text, self._last_method()))
@@ -325,6 +323,7 @@ class Project:
         """
         from bootie.actions.compare import compare
 
+        methods = [methods] if isinstance(methods, str) else methods
         names = [chosen_method(self.task, name) for name in methods] or TASKS[self.task]
         options["untrained"] = True
         self.evaluate(gold, **options)  # A fault in the gold should not wait for the first run.
@@ -372,7 +371,7 @@ class Project:
 
     @property
     def _job(self) -> "TermJob | ItemJob":
-        self._started = self._started or _job_for(self.db, self.task)
+        self._started = self._started or job_for(self.db, self.task)
         return self._started
 
     @contextmanager
@@ -391,13 +390,3 @@ class Project:
         with self._transaction(writes=True):
             yield
             self._job.workspace.save_mentions()
-
-
-def _job_for(db: "Database", task: str) -> "TermJob | ItemJob":
-    if task == "terms":
-        from bootie.actions.term_job import TermJob
-
-        return TermJob(db)
-    from bootie.actions.item_job import ItemJob
-
-    return ItemJob(db)

@@ -90,7 +90,7 @@ def is_comment(line: str) -> bool:
 
 def _read_file(path: Path, encoding: str) -> Iterator[Entry]:
     if format_of(path) in TABLES:
-        remedy = "Head the columns term and label, or save a plain list as LABEL.txt."
+        remedy = "Head the columns term and label, or text and label; or save a list as LABEL.txt."
         records = read_table(path, encoding, ["term", "label"], remedy)
     elif format_of(path) in JSON_LINES:
         records = read_json_lines(path, encoding)

@@ -285,3 +285,11 @@ def test_each_graph_method_reaches_its_closed_form_and_leaves_islands_unlabelled
     assert learner.scores_[:12] == pytest.approx(closed[name], abs=1e-6)
     assert learner.transduction_[[0, 1, 2, 12, 13, 14]].tolist() == [0, 1, 2, -1, -1, -1]
     assert learner.predict(np.eye(15)[[1, 13]]).tolist() == [1, -1]
+
+
+def test_a_node_far_from_every_seed_takes_the_nearest():
+    path = sparse.diags_array([np.ones(399)] * 2, offsets=[-1, 1])
+
+    learner = learn.Adsorption(metric="precomputed").fit(path, np.r_[0, 1, np.full(398, -1)])
+
+    assert set(learner.transduction_[1:]) == {1}

@@ -139,6 +139,48 @@ def test_labelled_documents_are_seeds_whether_or_not_the_corpus_has_them(bootie,
     assert "Removed 6 seeds" in bootie("remove", "--seeds", f"given.{form}").stdout
 
 
+def test_a_label_stays_with_its_text_when_rows_move(bootie, init):
+    texts = [{"text": post["text"]} for post in posts(20, seed=0)]
+    save("corpora/posts.jsonl", texts)
+    init(seeds=save("given.jsonl", posts(2, seed=0)))
+    save("corpora/posts.jsonl", texts[1:] + texts[:1])
+
+    bootie("add", "--corpus", "corpora")
+
+    assert labelled() == {"corpora/posts.jsonl:20": "hockey", "corpora/posts.jsonl:1": "baking"}
+
+
+def test_a_document_can_be_given_another_label_by_its_id(bootie, init):
+    init()
+    bootie("iterate")
+
+    bootie("accept", "0-0", "--label", "baking")
+
+    assert labelled()["0-0"] == "baking"
+    assert json.loads(bootie("tag", "corpora").stdout.splitlines()[0])["label"] == "baking"
+    bootie("remove", "0-0")
+    assert labelled()["0-0"] == "hockey"
+
+
+@pytest.mark.parametrize("method", TASKS["topics"])
+def test_two_documents_and_an_absent_seed_are_no_trouble(method):
+    corpus = save("a.jsonl", [{"id": "a", "text": "puck ice"}, {"id": "b", "text": "flour dough"}])
+    seeds = {"absent": ["zebra"], "baking": ["flour"], "hockey": ["puck"]}
+
+    with Project.init(task="topics", seeds=seeds, corpus=corpus, encoder="none") as project:
+        project.iterate(method=method)
+
+    assert set(labelled()) == {"a", "b"}
+    assert "absent" not in labelled().values()
+
+
+def test_keywords_that_only_occur_together_are_too_few_examples(bootie, init):
+    save("corpora/posts.jsonl", [{"text": "puck ice"}, {"text": "puck flour"}, {"text": "ice"}])
+    init()
+
+    assert 'Only "hockey" has' in bootie("iterate", "--method", "nb-em", status=1).stderr
+
+
 def test_a_records_views_are_used_in_place_of_its_text(bootie, init):
     pairs = list(zip(posts(120, seed=0), posts(120, seed=3), strict=True))
     records = [
@@ -191,7 +233,6 @@ def test_a_removed_document_loses_its_label(bootie, init):
 
 def test_faults_name_their_cause(bootie, init):
     clash = save("clash.jsonl", [{"id": "0-0", "text": "Another text.", "label": "hockey"}])
-    assert 'the id "0-0" is taken' in init(seeds=clash, status=1).stderr
     assert (
         "line 1: the document has no"
         in init(seeds=save("a.jsonl", [{"text": "A."}]), status=1).stderr
@@ -202,7 +243,7 @@ def test_faults_name_their_cause(bootie, init):
     assert "--task topics" in bootie("init", "--seeds", clash, status=1).stderr
 
     init(seeds="seeds/hockey.txt")
-    assert "Two labels need examples" in bootie("iterate", status=1).stderr
+    assert 'Only "hockey" has examples' in bootie("iterate", status=1).stderr
     assert (
         'no method "basilisk" for topics'
         in bootie("iterate", "--method", "basilisk", status=1).stderr
@@ -229,6 +270,14 @@ def test_each_occurrence_gets_a_sense_even_with_no_word_in_common_with_a_seed(ba
     texts = {record["id"]: record["text"] for record in records}
     places = rows("select document, start_char, end_char from document_labels")
     assert {texts[document][start:end] for document, start, end in places} == {"bank", "banks"}
+
+
+def test_exported_senses_are_seeds_for_their_own_corpus(bootie, banks):
+    banks.iterate()
+    bootie("export", "jsonl", "-o", "out.jsonl")
+
+    assert "Added 12 seeds and 0 documents" in bootie("add", "--seeds", "out.jsonl").stdout
+    assert rows("select count(*), max(iteration), min(score) from document_labels") == [(12, 0, 1)]
 
 
 def test_start_and_end_pick_the_occurrence(bootie, banks):

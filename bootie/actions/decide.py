@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
+from bootie.corpus.documents import Document
 from bootie.coupling import Coupling, read_declarations
 from bootie.entries import (
     ACCEPTED,
@@ -19,10 +20,12 @@ from bootie.entries import (
     SEED,
     WITHDRAWN,
     Entry,
+    Kind,
 )
 from bootie.errors import BootieError, quoted
 from bootie.seeds import identify, seeds_from
 from bootie.store import connection, log, reports
+from bootie.store import texts as stored
 
 logger = logging.getLogger(__name__)
 
@@ -83,6 +86,16 @@ def add_seeds(db: Database, seeds: Sequence[Entry], *, undoable: bool = True) ->
     return list(added)
 
 
+def to_remove(db: Database, texts: Sequence[str], label: str | None) -> list[Entry]:
+    """Read texts as a seed file's lines are read, but for the ids of documents."""
+    seeds = seeds_from({label or "": texts})
+    meant = (named(db, text) for text in texts)
+    return [
+        Entry(*other, seed.label, SEED) if other[0] == "document" else seed
+        for seed, other in zip(seeds, meant, strict=True)
+    ]
+
+
 def remove_seeds(db: Database, seeds: Iterable[Entry]) -> list[Entry]:
     """Remove seeds, and what followed from them. One whose label is "" goes from every label."""
     standing = _standing(db)
@@ -110,12 +123,23 @@ def remove_seeds(db: Database, seeds: Iterable[Entry]) -> list[Entry]:
     return list(removed)
 
 
+def named(db: Database, text: str) -> tuple[Kind, str, str]:
+    """Return the kind, key and text of a term, a pattern or, for topics and senses, an id."""
+    if connection.task(db) != "terms" and (number := stored.find_document(db, text)) is not None:
+        return "document", Document(*stored.record(db, number)).key, text
+    return identify(text)
+
+
 def decide(db: Database, texts: Sequence[str], label: str | None, status: str) -> list[Entry]:
     """Accept or reject terms and patterns, and return what was recorded."""
     label = label and reports.known_label(db, label)
     standing, labels, coupling = _standing(db), reports.labels(db), connection.coupling(db)
     decisions = []
-    for kind, key, text in map(identify, texts):
+    for kind, key, text in (named(db, text) for text in texts):
+        if kind == "document" and status == REJECTED:
+            raise BootieError(
+                f'"{text}" is a document.\nGive it its right label with "bootie accept".'
+            )
         entries = list(standing[kind, key].values())
         held = [entry for entry in entries if entry.status in HELD]
         chosen = [label] if label else [entry.label for entry in held or entries] or labels
@@ -195,8 +219,11 @@ def _clashes(coupling: Coupling, seed: Entry, others: Collection[Entry]) -> list
 
 
 def _contradiction(seed: Entry, other: Entry) -> BootieError:
+    other_way = "relate the labels in labels.toml"
+    if seed.kind == "document":
+        other_way = 'move the document with "bootie accept ID --label LABEL"'
     sides = (f'{"not " * (e.status == REJECTED)}"{e.label}"' for e in (other, seed))
     return BootieError(
         f'{other.origin or "An earlier decision"} and {seed.origin}: "{seed.text}" is both '
-        f"{' and '.join(sides)}.\nKeep just one of them, or relate the labels in labels.toml."
+        f"{' and '.join(sides)}.\nKeep just one of them, or {other_way}."
     )

@@ -5,7 +5,7 @@ import json
 from sqlite_utils import Database
 
 from bootie.entries import GIVEN, PROMOTED, SEED
-from bootie.results import Mention, Reason, Step
+from bootie.results import Explanation, Mention, Reason, Step
 from bootie.store import labellings, reports
 from bootie.store.reports import Row
 
@@ -14,12 +14,15 @@ def chains(db: Database, kind: str, key: str) -> list[list[Step]]:
     return [_chain(db, entry) for entry in reports.entries(db, kind, key)]
 
 
-def document_chains(db: Database, document: str) -> list[list[Step]]:
+def explain_document(db: Database, key: str, document: str) -> Explanation:
     """Explain each label of a document by that label's keywords in it, and the oldest of those."""
     found = []
     for row in labellings.rows(db, document):
-        if given := [e for e in reports.entries(db, "document", document) if e["status"] in GIVEN]:
-            return [[_step(given[0], [])]]
+        keys = (key, f"{key.split(':')[0]}:", f"{key.split(':')[0]}:{row['start_char']}")
+        entries = (entry for each in keys for entry in reports.entries(db, "document", each))
+        if given := next((entry for entry in entries if entry["status"] in GIVEN), None):
+            found.append([_step(given | {"text": document}, [])])
+            continue
         keywords = reports.mentions_in(db, document, row["label"])
         method = (reports.last_iteration(db) or {})["method"]
         place = "" if row["start_char"] is None else f"at character {row['start_char']}"
@@ -27,7 +30,8 @@ def document_chains(db: Database, document: str) -> list[list[Step]]:
         step = Step("document", document, *values, {}, [_reason(each) for each in keywords])
         onward = chains(db, "term", keywords[0]["key"])[0] if keywords else []
         found.append([step, *onward])
-    return found
+    why_not = "It has no label: it has nothing to go on, or no iteration has seen it."
+    return Explanation(document, found, [] if found else [why_not])
 
 
 def _chain(db: Database, entry: Row | None) -> list[Step]:

@@ -1,10 +1,8 @@
 """Taking documents into a project, and out of it."""
 
-import json
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from hashlib import blake2b
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -89,26 +87,16 @@ def add_missing(db: Database, documents: Iterable[Document], workers: int | None
     """Store and parse those of some seed documents that the corpus does not have."""
     intake = Intake()
     for document in documents:
-        if stored_as(db, document):
+        copies = (texts.record(db, number) for number, _ in texts.with_digest(db, document.digest))
+        if any(not document.start or Document(*c).start in ("", document.start) for c in copies):
             continue
-        if texts.find_document(db, document.id) is not None or not TOKEN.search(document.text):
-            raise BootieError(
-                f'{document.source}: the text is empty, or the id "{document.id}" is taken.\n'
-                "Give it a text and an id of its own."
-            )
+        if not TOKEN.search(document.text):
+            raise BootieError(f"{document.source}: the text is empty.\nFill it in, or remove it.")
+        # A seed never replaces a document.
+        if texts.find_document(db, document.id) is not None:
+            document = document._replace(id=f"{document.id} ({document.key})")
         _store(db, document, Path(), intake)
     _parse(db, intake, workers, None)
-
-
-def stored_as(db: Database, document: Document) -> str | None:
-    """Return the id of a stored document with the same text and `start`: its own, if it can."""
-    start = json.loads(document.meta).get("start")
-    ids = [
-        id_
-        for number, id_ in texts.with_digest(db, _digest(document.text))
-        if start is None or str(json.loads(texts.meta_of(db, number)).get("start")) == str(start)
-    ]
-    return document.id if document.id in ids else min(ids, default=None)
 
 
 def _parse(
@@ -123,10 +111,6 @@ def _parse(
         done += batch.characters
         if progress:
             progress(done, intake.characters)
-
-
-def _digest(text: str) -> str:
-    return blake2b(text.encode(), digest_size=12).hexdigest()
 
 
 def remove_documents(db: Database, ids: Iterable[str], paths: Iterable[Path], base: Path) -> int:
@@ -196,7 +180,7 @@ def _read_file(
 
 
 def _store(db: Database, document: Document, base: Path, intake: Intake) -> None:
-    digest = _digest(document.text)
+    digest = document.digest
     number = texts.find_document(db, document.id)
     if number is None and document.id == document.source:
         number = _moved_file(db, digest, base)

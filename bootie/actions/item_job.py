@@ -65,7 +65,7 @@ class ItemJob:
         occurs = f"It occurs {count(found.total, 'time')}."
         if not workspace.labels:
             return [occurs, "The project has no seeds yet."]
-        judge = KeywordJudge(workspace, iterate.labelled(workspace, method)[0])
+        judge = KeywordJudge(workspace, workspace.labelled(method)[0])
         return [occurs, *judge.why_not(term_key(text))]
 
     def tag(

@@ -67,19 +67,17 @@ def take_in(
     decide.declare(db, given.seeds.label_files, seeds)
     # Seeds go first if they can, so that a fault in them does not wait for the parse.
     added = [] if given.labelled else decide.add_seeds(db, seeds, undoable=undoable)
-    if given.files is not None:
+    if given.files or (given.files is not None and not given.labelled):
         changes = ingest.add_documents(
             db, given.files, given.base, given.reading, workers, progress
         )
     if given.labelled:
         ingest.add_missing(db, [document for document, _ in given.labelled], workers)
-        added = decide.add_seeds(db, seeds + as_seeds(db, given.labelled), undoable=undoable)
+        added = decide.add_seeds(db, seeds + as_seeds(given.labelled), undoable=undoable)
     return added, changes._replace(seeds=len(added))
 
 
-def as_seeds(db: Database, labelled: list[tuple[Document, str]]) -> list[Entry]:
-    ids = [ingest.stored_as(db, document) or document.id for document, _ in labelled]
+def as_seeds(labelled: list[tuple[Document, str]]) -> list[Entry]:
     return [
-        Entry("document", id_, id_, label, SEED, document.source)
-        for id_, (document, label) in zip(ids, labelled, strict=True)
+        Entry("document", each.key, each.id, label, SEED, each.source) for each, label in labelled
     ]

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,6 +37,21 @@ class Document(NamedTuple):
     text: str
     source: str
     meta: str  # JSON.
+
+    @property
+    def digest(self) -> str:
+        return blake2b(self.text.encode(), digest_size=12).hexdigest()
+
+    @property
+    def start(self) -> str:
+        """For senses, where the record says that its word is, or ""."""
+        start = json.loads(self.meta).get("start")
+        return "" if start is None else str(start).strip()
+
+    @property
+    def key(self) -> str:
+        """What a label is tied to. An id would not do, as its text can change."""
+        return f"{self.digest}:{self.start}"
 
 
 def relative_name(path: Path, base: Path) -> str:

@@ -2,15 +2,13 @@
 
 from collections import Counter
 
-import numpy as np
-
 from bootie.entries import PROMOTED
 from bootie.errors import no_seeds
 from bootie.labelling.keywords import PROMOTE_FROM, KeywordJudge
 from bootie.labelling.workspace import ItemWorkspace
 from bootie.learn.base import UNLABELLED
 from bootie.results import Iteration, Stop
-from bootie.store import connection, labellings, log
+from bootie.store import connection, labellings, log, reports
 
 
 def run_iteration(
@@ -23,7 +21,7 @@ def run_iteration(
     if growing:
         promoted = Counter(e.label for e in workspace.keywords if e.status == PROMOTED)
         quota = max([quota, *promoted.values()])
-    label_of, _ = labelled(workspace, method)
+    label_of, _ = workspace.labelled(method)
     workspace.embeddings.save()
     judge = KeywordJudge(workspace, label_of)
     found, withdrawn = list(judge.promotions(quota)), list(judge.withdrawals())
@@ -32,7 +30,12 @@ def run_iteration(
     )
     before = labellings.latest(db)
     now = {place: labels[n] for place, n in zip(places, label_of, strict=True) if n != UNLABELLED}
-    if not (found or withdrawn) and now == {place: label for place, (label, _) in before.items()}:
+    is_same_method = (reports.last_iteration(db) or {}).get("method") == method
+    if (
+        is_same_method
+        and not (found or withdrawn)
+        and now == {place: label for place, (label, _) in before.items()}
+    ):
         stop = Stop("no other keyword has enough evidence, and no label has changed", [])
         log.save_stop_reason(db, stop.reason)
         return stop
@@ -43,7 +46,7 @@ def run_iteration(
     workspace.save_mentions(only=[finding.entry for finding in found + withdrawn])
     # Labelled again with the new keywords, so that what is stored is what `tag` would say.
     rows = []
-    for place, index, score in zip(places, *labelled(workspace, method), strict=True):
+    for place, index, score in zip(places, *workspace.labelled(method), strict=True):
         if index != UNLABELLED:
             earlier, since = before.get(place, (None, number))
             label = labels[index]
@@ -57,12 +60,3 @@ def run_iteration(
         sorted(set(labels) - {finding.entry.label for finding in found}),
         relabelled=sum(row[-1] == number for row in rows),
     )
-
-
-def labelled(workspace: ItemWorkspace, method: str) -> tuple[np.ndarray, list[float]]:
-    """Return the number of each item's label, or -1, and its score."""
-    probabilities = workspace.model(method).own
-    given = workspace.given()
-    guesses = np.where(probabilities.any(axis=1), probabilities.argmax(axis=1), UNLABELLED)
-    scores = np.where(given == UNLABELLED, probabilities.max(axis=1), 1)
-    return np.where(given == UNLABELLED, guesses, given), scores.tolist()

@@ -16,11 +16,12 @@ from bootie.learn.base import UNLABELLED, Matrix
 from bootie.learn.naive_bayes import EvenBayes
 from bootie.learn.similarity import unit
 from bootie.learn.yarowsky import one_sense
+from bootie.loop.methods import GRAPHS
 
 ALPHA = 0.1  # TF-IDF rows are short, so the usual pseudo-count of 1 would drown them.
 ROUNDS = 30
 UNLABELLED_WEIGHT = 0.3
-ON_VECTORS = ("gmm-em", "lp-zgl", "adsorption", "mad")
+ON_VECTORS = ("gmm-em", *GRAPHS)
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,18 @@ class Examples:
     @cached_property
     def y(self) -> np.ndarray:
         """The given labels, and those for which the keywords' lead is worth a whole seed."""
-        second, best = np.sort(self.votes, axis=1)[:, -2:].T
-        by_keywords = np.where(best - second >= 1 - 1e-6, self.votes.argmax(axis=1), UNLABELLED)
-        return np.where(self.given == UNLABELLED, by_keywords, self.given)
+        return np.where(self.given == UNLABELLED, by_keywords(self.votes), self.given)
+
+
+def by_keywords(votes: np.ndarray) -> np.ndarray:
+    second, best = np.sort(np.pad(votes, ((0, 0), (1, 0))), axis=1)[:, -2:].T
+    return np.where(best - second >= 1 - 1e-6, votes.argmax(axis=1), UNLABELLED)
+
+
+def taught_labels(method: str, examples: Examples) -> list[int]:
+    """List the labels that a method has something to learn from. Only one can use tied votes."""
+    voted = np.flatnonzero(examples.votes.any(axis=0)).tolist() if method == "blend" else []
+    return sorted({*voted, *examples.y.tolist()} - {UNLABELLED})
 
 
 def fitted(method: str, examples: Examples) -> Callable[[Rows, np.ndarray], np.ndarray]:
@@ -53,7 +63,7 @@ def fitted(method: str, examples: Examples) -> Callable[[Rows, np.ndarray], np.n
 
     arguments: dict[str, dict[str, Any]] = {
         "blend": {"y": examples.given, "votes": examples.votes},
-        "dualist": {"y": examples.given, "words": examples.keywords},
+        "dualist": {"y": y, "words": {label: c for label, c in examples.keywords.items() if c}},
         "yarowsky": {"y": y, "groups": examples.rows.document},
     }
     estimator.fit(matrix(examples.rows), **arguments.get(method, {"y": y}))
@@ -63,6 +73,10 @@ def fitted(method: str, examples: Examples) -> Callable[[Rows, np.ndarray], np.n
         found[:, estimator.classes_] = estimator.predict_proba(matrix(rows))
         if method == "blend":
             found = softmax(np.log(found + 1e-12) + votes, axis=1)
+        if method in GRAPHS:
+            # A node that its keywords label is a seed, and is not averaged with its neighbours.
+            seeds = by_keywords(votes)[:, None]
+            found = np.where(seeds == UNLABELLED, found, seeds == np.arange(labels))
         if method == "yarowsky":
             found = one_sense(found, rows.document, conflicts_abstain=False)
         return found
@@ -82,6 +96,7 @@ def _learner(method: str, examples: Examples, dimensions: int) -> Any:
     cached = {"views": natural, "cache_size": 12 * batch, "max_iter": 5}
     em = {"unlabelled_weight": UNLABELLED_WEIGHT, "max_iter": 5}
     ridge = RidgeClassifier(class_weight="balanced", tol=0.01)
+    nearest = min(7, 1 + len(y) // 10)
     return {
         # A few items' words say little, so they are smoothed more.
         "blend": learn.BlendedEM(vectors=dimensions, alpha=ALPHA + 20 / len(y)),
@@ -100,7 +115,7 @@ def _learner(method: str, examples: Examples, dimensions: int) -> Any:
         "co-em": learn.CoEM(views=natural, alpha=ALPHA, balanced=True, **em),
         "goldman-zhou": learn.GoldmanZhou(bayes, ridge, folds=3, max_iter=2),
         "tri-training": learn.TriTraining(bayes),
-        "lp-zgl": learn.HarmonicPropagation(),
-        "adsorption": learn.Adsorption(),
-        "mad": learn.ModifiedAdsorption(),
+        "lp-zgl": learn.HarmonicPropagation(n_neighbors=nearest),
+        "adsorption": learn.Adsorption(n_neighbors=nearest),
+        "mad": learn.ModifiedAdsorption(n_neighbors=nearest),
     }[method]

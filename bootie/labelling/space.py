@@ -15,6 +15,7 @@ from bootie.tasks.items import Bag, Items
 DIMENSIONS = 200
 # With this many items, what their words show counts half as much as what the encoder knows.
 FEW_ITEMS = 500
+LEAST_WORDS = 10
 
 
 class Rows(NamedTuple):
@@ -34,9 +35,10 @@ class Space:
             counts = sparse.csr_array(
                 (bag.weight, (bag.item, feature)), (len(items), len(features))
             )
-            # A word that only one item has can teach nothing about another.
-            kept = features[np.bincount(counts.indices, minlength=len(features)) > 1]
-            self._tables[name] = HashTable(kept), max(len(kept), 1)
+            # A word that only one item has teaches little, but a tiny corpus may have no other.
+            is_shared = np.bincount(counts.indices, minlength=len(features)) > 1
+            kept = features[is_shared | (is_shared.sum() < LEAST_WORDS)]
+            self._tables[name] = HashTable(kept), max(len(kept), 2)
             self._weighers[name] = TfidfTransformer(sublinear_tf=True).fit(
                 self._counts(name, items)
             )
@@ -46,7 +48,8 @@ class Space:
         self._centre = 0 if meanings is None else unit(meanings).mean(axis=0)
         self._trust = len(items) / (len(items) + FEW_ITEMS)
         joint = self._joint(words, meanings)
-        self._axes = PCA(min(DIMENSIONS, *joint.shape), svd_solver="covariance_eigh").fit(joint)
+        with np.errstate(invalid="ignore", divide="ignore"):  # One item has no variance.
+            self._axes = PCA(min(DIMENSIONS, *joint.shape), svd_solver="covariance_eigh").fit(joint)
         self.own = Rows(words, self._axes.transform(joint), items.document)
 
     def rows(self, items: Items, meanings: np.ndarray | None) -> Rows:

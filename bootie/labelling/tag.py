@@ -10,6 +10,7 @@ from bootie.corpus.tokenise import plain_tokens
 from bootie.corpus.workers import in_batches
 from bootie.errors import quoted
 from bootie.labelling.workspace import ItemWorkspace, Model, keywords_in
+from bootie.learn.base import UNLABELLED
 from bootie.loop.embeddings import Embeddings
 from bootie.results import Labelled, Span
 
@@ -38,16 +39,16 @@ def _spans(
     # New texts' vectors are not kept, so that memory does not grow.
     rows = workspace.space.rows(items, workspace.meanings(items, Embeddings(workspace.db)))
     has_keyword = keywords_in(tokens, items, [entry.key for entry in model.keywords])
-    probabilities = model.probabilities(rows, has_keyword @ model.weights)
-    is_seen = (np.diff(rows.words.indptr) > 0) | (np.diff(has_keyword.indptr) > 0)
-    is_seen |= workspace.uses_encoder
-    for item in np.flatnonzero(probabilities.any(axis=1) & is_seen).tolist():
+    given = workspace.given(items, documents)
+    probabilities = workspace.probabilities(model, rows, has_keyword @ model.weights, given)
+    for item in np.flatnonzero(probabilities.any(axis=1)).tolist():
         label = model.labels[probabilities[item].argmax()]
         present = sorted(
             has_keyword.indices[has_keyword.indptr[item] : has_keyword.indptr[item + 1]]
         )
         words = [model.keywords[n].text for n in present if model.keywords[n].label == label]
         reason = f"it has {quoted(words)}" if words else "its words as a whole"
+        reason = reason if given[item] == UNLABELLED else "you labelled this text"
         number, start, end = (
             int(values[item]) for values in (items.document, items.start, items.end)
         )

@@ -14,8 +14,8 @@ from bootie.corpus.spans import Spans
 from bootie.corpus.text import words_of
 from bootie.corpus.tokens import Tokens
 from bootie.entries import GIVEN, HELD, Entry
-from bootie.errors import BootieError, quoted
-from bootie.labelling.learners import Examples, fitted
+from bootie.errors import BootieError
+from bootie.labelling.learners import Examples, fitted, taught_labels
 from bootie.labelling.space import Rows, Space
 from bootie.learn.base import UNLABELLED
 from bootie.loop.embeddings import Embeddings
@@ -34,7 +34,7 @@ class Model(NamedTuple):
     keywords: list[Entry]
     weights: np.ndarray  # Keywords by labels: their votes.
     probabilities: Callable[[Rows, np.ndarray], np.ndarray]
-    own: np.ndarray  # The probabilities of the project's own items.
+    examples: Examples
 
 
 class ItemWorkspace(Loaded):
@@ -55,6 +55,8 @@ class ItemWorkspace(Loaded):
 
     @cached_property
     def space(self) -> Space:
+        if not len(self.items):
+            raise BootieError('There is nothing to label.\nAdd text with "bootie add --corpus".')
         return Space(self.items, self.meanings(self.items, self.embeddings))
 
     @cached_property
@@ -90,20 +92,47 @@ class ItemWorkspace(Loaded):
         if self._fit is None or self._fit[0] != basis:
             weights = self._weights()
             examples = self._examples(weights)
+            if len(taught := taught_labels(method, examples)) < 2:
+                which = f'Only "{self.labels[taught[0]]}"' if taught else "No label"
+                raise BootieError(
+                    f"{which} has examples of its own, and two must.\n"
+                    'Add keywords or documents for the rest, if only as "other", with "bootie add".'
+                )
             probabilities = fitted(method, examples)
-            own = probabilities(examples.rows, examples.votes)
-            self._fit = basis, Model(self.labels, self.keywords, weights, probabilities, own)
+            self._fit = basis, Model(self.labels, self.keywords, weights, probabilities, examples)
         return self._fit[1]
 
-    def given(self) -> np.ndarray:
-        """Return the number of the label that the user gave each item, or -1."""
-        given, labels = (
-            [e for e in self.entries if e.kind == "document" and e.status in GIVEN],
-            self.labels,
+    def given(self, items: Items, documents: dict[int, Document]) -> np.ndarray:
+        """Return the number of the label that the user gave each item's text, or -1."""
+        given = [
+            entry for entry in self.entries if entry.kind == "document" and entry.status in GIVEN
+        ]
+        labels = self.labels
+        by_key = {entry.key: labels.index(entry.label) for entry in given}
+        digests = {number: each.digest for number, each in documents.items()} if given else {}
+        places = zip(map(digests.get, items.document.tolist()), items.start.tolist(), strict=True)
+        found = (by_key.get(f"{d}:{start}", by_key.get(f"{d}:", UNLABELLED)) for d, start in places)
+        return np.fromiter(found, int, len(items))
+
+    def probabilities(
+        self, model: Model, rows: Rows, votes: np.ndarray, given: np.ndarray
+    ) -> np.ndarray:
+        """Give the user's own labels, and none where there is nothing to go on."""
+        is_seen = (np.diff(rows.words.indptr) > 0) | votes.any(axis=1) | self.uses_encoder
+        guesses = model.probabilities(rows, votes) * is_seen[:, None]
+        return np.where(
+            given[:, None] == UNLABELLED, guesses, given[:, None] == np.arange(votes.shape[1])
         )
-        by_id = {entry.key: labels.index(entry.label) for entry in given}
-        ids = (self.documents[number].id for number in self.items.document.tolist())
-        return np.array([by_id.get(id_, UNLABELLED) for id_ in ids], int)
+
+    def labelled(self, method: str) -> tuple[np.ndarray, list[float]]:
+        """Return the number of each of the project's items' labels, or -1, and its score."""
+        model = self.model(method)
+        found = self.probabilities(
+            model, model.examples.rows, model.examples.votes, model.examples.given
+        )
+        return np.where(found.any(axis=1), found.argmax(axis=1), UNLABELLED), found.max(
+            axis=1
+        ).tolist()
 
     def save_mentions(self, only: Sequence[Entry] | None = None) -> None:
         """Write the keywords' mentions: all of them, or only those of some that have changed."""
@@ -128,14 +157,8 @@ class ItemWorkspace(Loaded):
         return weights
 
     def _examples(self, weights: np.ndarray) -> Examples:
-        labels, keywords, given = self.labels, self.keywords, self.given()
+        labels, keywords, given = self.labels, self.keywords, self.given(self.items, self.documents)
         votes = keywords_in(self.tokens, self.items, [entry.key for entry in keywords]) @ weights
-        taught = [label for n, label in enumerate(labels) if n in given or votes[:, n].any()]
-        if len(taught) < 2:
-            raise BootieError(
-                f"Two labels need examples in the corpus, and {quoted(taught) or 'none'} has.\n"
-                'Add keywords or documents for the rest, if only as "other", with "bootie add".'
-            )
         columns: dict[int, list[int]] = {label: [] for label in range(len(labels))}
         for entry in keywords:
             columns[labels.index(entry.label)] += self.space.columns(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.sparse.linalg import cg
 from scipy.special import entr
 from sklearn.neighbors import NearestNeighbors
@@ -17,6 +17,7 @@ from sklearn.utils import Tags
 from bootie.learn.base import UNLABELLED, Matrix, SemiSupervised
 
 PRECOMPUTED = "precomputed"
+FADED = 1e-8
 
 
 class System(NamedTuple):
@@ -59,6 +60,12 @@ class _Graph(SemiSupervised):
         system = self._system(graph[reached][:, reached], seeds[reached])
         self.scores_[reached] = self._solved(system, seeds[reached])
         self.label_distributions_ = _shares(self.scores_ * self._class_weights(seeds))
+        # Scores fade with distance until rounding hides them. There the nearest seed decides.
+        faded = reached[self.scores_[reached].sum(axis=1) < FADED]
+        if len(faded) and self.rounds is None:
+            sources = np.flatnonzero(y != UNLABELLED)
+            *_, nearest = dijkstra(graph, True, sources, True, unweighted=True, min_only=True)
+            self.label_distributions_[faded] = seeds[nearest[faded]]
         self.transduction_ = self._named(self.label_distributions_)
 
     def _class_weights(self, seeds: np.ndarray) -> np.ndarray:

@@ -8,15 +8,15 @@ if TYPE_CHECKING:
     from bootie.loop.method import Embed, Method
 
 DEFAULT_METHOD = "agreement"
-_GRAPHS = ("lp-zgl", "adsorption", "mad")
+GRAPHS = ("lp-zgl", "adsorption", "mad")
 _FOR_TERMS = (
     *(DEFAULT_METHOD, "basilisk", "meta-bootstrapping", "yarowsky", "yarowsky-cautious"),
-    *("dl-cotrain", "co-training", "co-em", *_GRAPHS),
+    *("dl-cotrain", "co-training", "co-em", *GRAPHS),
 )
 _FOR_ITEMS = (
     *("blend", "self-training", "nb-em", "gmm-em", "s3vm", "dualist", "yarowsky", "co-training"),
     *("co-training-separate", "co-training-random", "co-training-naive", "co-training-agreement"),
-    *("greedy-agreement", "co-em", "goldman-zhou", "tri-training", *_GRAPHS),
+    *("greedy-agreement", "co-em", "goldman-zhou", "tri-training", *GRAPHS),
 )
 #: Each task's methods, with its default first.
 TASKS = {"terms": _FOR_TERMS, "topics": _FOR_ITEMS, "senses": _FOR_ITEMS}
@@ -52,4 +52,4 @@ def load_method(name: str, embed: "Embed | None") -> "Method":
             return CoTrain()
     from bootie.loop.learners import Graph, TwoViews
 
-    return Graph(name) if name in _GRAPHS else TwoViews(name)
+    return Graph(name) if name in GRAPHS else TwoViews(name)

@@ -48,7 +48,12 @@ def label_counts(db: Database, label: str | None) -> list[Row]:
 
 
 def unmatched_seeds(db: Database) -> list[str]:
-    sql = "select term from terms where status = 'seed' and mentions = 0"
+    sql = """
+        select term from terms where status = 'seed' and mentions = 0
+        union all
+        select text from standing where kind = 'document' and status = 'seed'
+        and substr(key, 1, 24) not in (select digest from documents)
+    """
     return [row[0] for row in db.execute(sql)]
 
 

@@ -185,6 +185,7 @@ def m002_tagger(db: Database) -> None:
     )
 
 
+# A labelled document's key is its digest of 24 digits, a colon, and any start.
 _LABELLINGS = """
 create table labellings (
     iteration_id integer not null references iteration_log,
@@ -200,21 +201,25 @@ create index labellings_by_document on labellings (document);
 
 create view document_labels as
 with given as (
-    select number, key, label from standing join documents on documents.id = key
+    select number, id, meta, label, cast(nullif(substr(key, 26), '') as integer) as start
+    from standing join documents on digest = substr(key, 1, 24)
     where kind = 'document' and status in ('seed', 'accepted')
 ), latest as (
     select * from labellings
     where iteration_id = (select max(id) from iteration_log where not rewound)
 ), labels as (
     select
-        key as document, given.label, 0 as iteration, 1.0 as score, start_char, end_char
-    from given left join latest on latest.document = number
+        documents.id as document, coalesce(given.label, latest.label) as label,
+        iif(given.label is null, since, 0) as iteration,
+        iif(given.label is null, score, 1.0) as score, start_char, end_char
+    from latest join documents on documents.number = document
+    left join given on given.number = document and coalesce(start, start_char) = start_char
     union all
-    select id, label, since, score, start_char, end_char
-    from latest join documents on number = document
-    where number not in (select number from given)
+    select id, label, 0, 1.0, start, null from given
+    where number not in (select document from latest)
+    and coalesce(cast(json_extract(meta, '$.start') as integer) = start, 1)
 )
-select
+select distinct
     document, label, iteration, score,
     iif(is_sense, start_char, null) as start_char, iif(is_sense, end_char, null) as end_char
 from labels, (select exists (select 1 from settings where name = 'words') as is_sense)

@@ -39,8 +39,11 @@ def by_content(db: Database) -> list[tuple[int, str, str, str, str]]:
     ).fetchall()
 
 
-def meta_of(db: Database, number: int) -> str:
-    return db.execute("select meta from documents where number = ?", [number]).fetchone()[0]
+def record(db: Database, number: int) -> tuple[str, str, str, str]:
+    """Return a document's id, text, source and meta."""
+    return db.execute(
+        "select id, text, source, meta from documents where number = ?", [number]
+    ).fetchone()
 
 
 def digests(db: Database) -> dict[int, str]:

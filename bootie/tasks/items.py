@@ -62,9 +62,8 @@ def sense_items(tokens: Tokens, documents: dict[int, Document], words: Sequence[
     """Make an item of each occurrence of a word, or of the one that its record picks."""
     numbers = np.array(list(documents), np.int64)
     extent = _extents(tokens, numbers)
-    found = PhraseIndex(words_of(word + end) for word in words for end in ("", "s", "es")).find(
-        tokens
-    )
+    forms = {words_of(word + end) for word in words for end in ("", "s", "es")}
+    found = PhraseIndex(forms).find(tokens)
     found = found.where(found.best_apart(found.length))
     bounds = np.searchsorted(found.start, np.array(extent))
     places: list[tuple[int, int, int]] = []
@@ -74,7 +73,7 @@ def sense_items(tokens: Tokens, documents: dict[int, Document], words: Sequence[
             json.loads(document.meta),
         )
         if meta.get("start") not in (None, ""):
-            is_other = words_of(str(meta.get("word") or words[0])) not in map(words_of, words)
+            is_other = words_of(str(meta.get("word") or words[0])) not in forms
             own = (
                 Spans.joined()
                 if is_other
