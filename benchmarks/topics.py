@@ -46,7 +46,12 @@ def rows(corpora: Corpora) -> Iterator[Row]:
                 project.rewind(0)
             project.remove(seeds=seeds)
     for method, accuracies in found.items():
-        yield f"course pages, `{method}`", "3 + 9 pages", mean(accuracies), ""
+        yield (
+            f"course pages, `{method}`",
+            "3 + 9 pages",
+            f"{mean(accuracies):.3f} (worst {min(accuracies):.2f})",
+            "",
+        )
 
 
 def method_rows(corpora: Corpora) -> Iterator[Row]:

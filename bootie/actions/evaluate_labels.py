@@ -11,6 +11,7 @@ from bootie.corpus.documents import Document
 from bootie.errors import BootieError, count
 from bootie.labelling.tag import tagged
 from bootie.labelling.workspace import ItemWorkspace, Model
+from bootie.loop.embeddings import Embeddings
 from bootie.results import Evaluation
 
 logger = logging.getLogger(__name__)
@@ -21,6 +22,7 @@ def evaluate(
     model: Model,
     gold: list[tuple[Document, str]],
     rename: Mapping[str, str],
+    embeddings: Embeddings,
 ) -> Evaluation:
     """Score each document's label. Having none is a miss, so the overall recall is the accuracy."""
     if not gold:
@@ -33,7 +35,7 @@ def evaluate(
         logger.warning(
             f"Not scored, as the project lacks their labels: {count(others, 'document')}."
         )
-    found = tagged(workspace, model, (document for document, _ in scored))
+    found = tagged(workspace, model, (document for document, _ in scored), embeddings)
     pairs = Counter((label, each.label) for (_, label), each in zip(scored, found, strict=True))
 
     def scores(name: str, labels: Sequence[str]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from bootie.errors import BootieError, count, no_seeds, quoted
 from bootie.labelling import iterate, tag
 from bootie.labelling.keywords import KeywordJudge
 from bootie.labelling.workspace import ItemWorkspace, Model, mentions_of
+from bootie.loop.embeddings import Embeddings
 from bootie.loop.methods import chosen_method
 from bootie.patterns.notation import is_pattern
 from bootie.results import Evaluation, Iteration, Labelled, Search, Stop
@@ -25,6 +26,8 @@ from bootie.store import connection, reports
 class ItemJob:
     def __init__(self, db: Database) -> None:
         self.db, self._workspace = db, ItemWorkspace(db)
+        # Kept for the next evaluation, but never saved: gold is no part of the project.
+        self._gold_vectors = Embeddings(db)
 
     @property
     def workspace(self) -> ItemWorkspace:
@@ -78,7 +81,7 @@ class ItemJob:
     ) -> Evaluation:
         files = inputs.corpus_files(gold, taker='"bootie evaluate"')
         documents = list(inputs.read_labelled(files, reading, Path()))
-        return evaluate(self.workspace, self._model(), documents, rename)
+        return evaluate(self.workspace, self._model(), documents, rename, self._gold_vectors)
 
     def _model(self) -> Model:
         if not self.workspace.labels:

@@ -108,9 +108,8 @@ def _choose_language_model(workspace: Workspace, name: str | None) -> LanguageMo
     if name is not None:
         chosen = str(Path(name).resolve()) if Path(name).is_dir() else name
         return None if name.lower() == NO_ENCODER else load_language_model(chosen)
-    is_english = workspace.tokens.word_in(ENGLISH_WORDS).sum() > ENGLISH_SHARE * len(
-        workspace.tokens
-    )
+    tokens = workspace.tokens
+    is_english = tokens.word_in(ENGLISH_WORDS).sum() > ENGLISH_SHARE * len(tokens)
     # A project with no encoder is one that must work offline.
     if not is_english or workspace.embed is None:
         return None

@@ -29,13 +29,16 @@ class Examples:
     rows: Rows
     views: list[slice]
     given: np.ndarray  # The label that the user gave each item, or -1.
+    is_copy: np.ndarray  # Whether an earlier item is the same place in the same text.
     votes: np.ndarray  # Items by labels: the weight of its keywords.
     keywords: dict[int, list[int]]  # The columns of each label's keywords.
 
     @cached_property
     def y(self) -> np.ndarray:
         """The given labels, and those for which the keywords' lead is worth a whole seed."""
-        return np.where(self.given == UNLABELLED, by_keywords(self.votes), self.given)
+        y = np.where(self.given == UNLABELLED, by_keywords(self.votes), self.given)
+        # Several learners take the labels' shares from these, which a copy would skew.
+        return np.where(self.is_copy & (self.given != UNLABELLED), UNLABELLED, y)
 
 
 def by_keywords(votes: np.ndarray) -> np.ndarray:

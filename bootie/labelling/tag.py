@@ -18,26 +18,29 @@ AT_ONCE = 2_000_000  # Characters.
 
 
 def tagged(
-    workspace: ItemWorkspace, model: Model, documents: Iterable[Document]
+    workspace: ItemWorkspace,
+    model: Model,
+    documents: Iterable[Document],
+    kept: Embeddings | None = None,
 ) -> Iterator[Labelled]:
+    """New texts' vectors are dropped after each batch, unless there is somewhere to keep them."""
     for batch in in_batches(documents, lambda document: len(document.text) + 500, AT_ONCE):
         spans: list[list[Span]] = [[] for _ in batch]
-        for number, span in _spans(workspace, model, batch):
+        for number, span in _spans(workspace, model, batch, kept or Embeddings(workspace.db)):
             spans[number].append(span)
         for document, found in zip(batch, spans, strict=True):
             yield _summed_up(document, found, has_spans=bool(workspace.words))
 
 
 def _spans(
-    workspace: ItemWorkspace, model: Model, batch: list[Document]
+    workspace: ItemWorkspace, model: Model, batch: list[Document], embeddings: Embeddings
 ) -> Iterator[tuple[int, Span]]:
     documents = {number: each for number, each in enumerate(batch) if TOKEN.search(each.text)}
     tokens = plain_tokens((number, document.text) for number, document in documents.items())
     items = workspace.items_in(tokens, documents)
     if not len(items):
         return
-    # New texts' vectors are not kept, so that memory does not grow.
-    rows = workspace.space.rows(items, workspace.meanings(items, Embeddings(workspace.db)))
+    rows = workspace.space.rows(items, workspace.meanings(items, embeddings))
     has_keyword = keywords_in(tokens, items, [entry.key for entry in model.keywords])
     given = workspace.given(items, documents)
     probabilities = workspace.probabilities(model, rows, has_keyword @ model.weights, given)

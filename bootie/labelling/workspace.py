@@ -149,6 +149,12 @@ class ItemWorkspace(Loaded):
         names = sorted({name for each in self.documents.values() for name in views_in(each)})
         return names if len(names) > 1 else []
 
+    def _is_copy(self) -> np.ndarray:
+        contents = [self.documents[number].text for number in self.items.document.tolist()]
+        first: dict[tuple[str, int], int] = {}
+        places = enumerate(zip(contents, self.items.start.tolist(), strict=True))
+        return np.array([first.setdefault(place, item) != item for item, place in places], bool)
+
     def _weights(self) -> np.ndarray:
         labels, keywords = self.labels, self.keywords
         weights = np.zeros((len(keywords), len(labels)))
@@ -164,7 +170,7 @@ class ItemWorkspace(Loaded):
             columns[labels.index(entry.label)] += self.space.columns(
                 phrase_hash(words_of(entry.key))
             )
-        return Examples(self.space.own, self.space.views, given, votes, columns)
+        return Examples(self.space.own, self.space.views, given, self._is_copy(), votes, columns)
 
 
 def mentions_of(tokens: Tokens, keys: Sequence[str]) -> tuple[Spans, np.ndarray]:

@@ -39,12 +39,10 @@ class Student:
         is_sure = (decoding.certainty >= SELF_TRAIN_FROM) & ~self.text.is_gold
         # Only mentions: the tagger is too ready to find none, and would teach itself to be more so.
         is_sure &= decoding.tags != OUTSIDE
-        filled = np.where(
-            is_sure[:, None], np.eye(self.scheme.size, dtype=bool)[decoding.tags], evidence
-        )
-        self.weights = (
-            crf.set_params(max_iter=ITERATIONS // 2).fit(self._rows, filled, lengths).weights_
-        )
+        filled = evidence.copy()
+        filled[is_sure] = np.eye(self.scheme.size)[decoding.tags[is_sure]]
+        crf.set_params(max_iter=ITERATIONS // 2)
+        self.weights = crf.fit(self._rows, filled, lengths).weights_
 
     def learn_gold(self, evidence: np.ndarray, lengths: np.ndarray, entropy_weight: float) -> None:
         """Learn from gold, staying near what is learned. The corpus is the unlabelled text."""
@@ -89,9 +87,8 @@ class Student:
         counts = np.maximum(own_in_corpus * true_in_gold / own_in_gold - SMOOTHING, 0.1)
         # Correct only what chance cannot explain. For a new label, the gold is all there is.
         gap, label = (true_in_gold - own_in_gold) ** 2, self.scheme.label
-        trust = np.where(
-            np.isin(label, label[own]), gap / (gap + 4 * (true_in_gold + own_in_gold)), 1
-        )
+        trust = gap / (gap + 4 * (true_in_gold + own_in_gold))
+        trust[~np.isin(label, label[own])] = 1
         counts = trust * counts + (1 - trust) * (own_in_corpus - SMOOTHING)
         return counts / counts.sum()
 

@@ -134,9 +134,8 @@ def _by_name(
 def _barred(lexicon: Lexicon, by_rivals: bool = True) -> np.ndarray:
     """Mark what the user has rejected, and perhaps what a rival holds."""
     rejected = lexicon.items == Standing.REJECTED
-    return (
-        rejected | lexicon.contains.T @ rejected | by_rivals & lexicon.best_rival(lexicon.members)
-    )
+    barred = rejected | lexicon.contains.T @ rejected
+    return barred | lexicon.best_rival(lexicon.members) if by_rivals else barred
 
 
 def _narrowest(lexicon: Lexicon, probability: np.ndarray) -> np.ndarray:
