@@ -59,7 +59,7 @@ class _Graph(SemiSupervised):
         self.scores_ = np.zeros_like(seeds)
         system = self._system(graph[reached][:, reached], seeds[reached])
         self.scores_[reached] = self._solved(system, seeds[reached])
-        self.label_distributions_ = _shares(self.scores_ * self._class_weights(seeds))
+        self.label_distributions_ = _shares(self.scores_ * self._class_weights())
         # Scores fade with distance until rounding hides them. There the nearest seed decides.
         faded = reached[self.scores_[reached].sum(axis=1) < FADED]
         if len(faded) and self.rounds is None:
@@ -68,8 +68,8 @@ class _Graph(SemiSupervised):
             self.label_distributions_[faded] = seeds[nearest[faded]]
         self.transduction_ = self._named(self.label_distributions_)
 
-    def _class_weights(self, seeds: np.ndarray) -> np.ndarray:
-        return np.ones(seeds.shape[1])
+    def _class_weights(self) -> np.ndarray:
+        return np.ones(len(self.classes_))
 
     def _probabilities(self, X: Matrix) -> np.ndarray:
         links = X if self.metric == PRECOMPUTED else self.neighbours_.kneighbors_graph(X)
@@ -106,7 +106,7 @@ class HarmonicPropagation(_Graph):
     """LP-ZGL: seeds keep their labels, and other nodes average their neighbours' (Zhu et al.).
 
     In a large graph with few seeds, the best-linked class then wins nearly everywhere. So with
-    `class_mass`, labels are chosen after scaling each class's scores to its share of the seeds.
+    `class_mass`, labels are chosen after scaling each class's scores to the same total.
     """
 
     def __init__(
@@ -120,8 +120,8 @@ class HarmonicPropagation(_Graph):
         super().__init__(n_neighbors=n_neighbors, metric=metric, rounds=rounds)
         self.class_mass = class_mass
 
-    def _class_weights(self, seeds: np.ndarray) -> np.ndarray:
-        return (seeds.sum(axis=0) / self.scores_.sum(axis=0)) ** self.class_mass
+    def _class_weights(self) -> np.ndarray:
+        return (1 / self.scores_.sum(axis=0)) ** self.class_mass
 
     def _system(self, graph: sparse.csr_array, seeds: np.ndarray) -> System:
         is_free = ~seeds.any(axis=1)
