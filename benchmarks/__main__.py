@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import gold, learners, methods, speed, tagging, terms, topics
+from benchmarks import attributes, gold, learners, methods, speed, tagging, terms, topics
 from benchmarks.corpora import Corpora
 
 SUITES = {
@@ -14,9 +14,11 @@ SUITES = {
     "gold": gold.rows,
     "topics": topics.rows,
     "topic-methods": topics.method_rows,
+    "attributes": attributes.rows,
     "learners": learners.rows,
     "graphs": learners.graph_rows,
     "speed": speed.rows,
+    "attribute-speed": attributes.speed_rows,
     "graph-speed": learners.speed_rows,
     "tagging-speed": tagging.speed_rows,
 }

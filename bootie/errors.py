@@ -13,6 +13,13 @@ def no_seeds() -> BootieError:
     )
 
 
+def takes_no_seeds() -> BootieError:
+    return BootieError(
+        "Attributes are learned from the articles, so there are no seeds, terms or patterns.\n"
+        'Put known values in the articles\' "attributes", and give their file to --corpus.'
+    )
+
+
 def count(number: int, noun: str) -> str:
     """Put a number before a noun, for a message.
 

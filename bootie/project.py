@@ -7,18 +7,20 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from bootie.actions.jobs import job_for
+from bootie.actions.jobs import Job, job_for
+from bootie.attributes.overview import explain_article, overview
 from bootie.corpus.documents import Reading
 from bootie.entries import ACCEPTED, REJECTED, SEED, Entry
-from bootie.errors import BootieError, count
+from bootie.errors import BootieError, count, takes_no_seeds
 from bootie.loop.methods import TASKS, chosen_method
 from bootie.results import (
     Changes,
     Evaluation,
     Explanation,
     Export,
+    Filled,
     Iteration,
     Labelled,
     Run,
@@ -28,11 +30,7 @@ from bootie.results import (
     Tagged,
     Training,
 )
-from bootie.store import connection, labellings, log, reports, tagger, texts
-
-if TYPE_CHECKING:
-    from bootie.actions.item_job import ItemJob
-    from bootie.actions.term_job import TermJob
+from bootie.store import attributes, connection, labellings, log, reports, tagger, texts
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -54,7 +52,7 @@ class Project:
         self.path = Path(path)
         self.db = connection.open_project(self.path)
         self._folder = self.path.parent.absolute()
-        self._started: TermJob | ItemJob | None = None
+        self._started: Job | None = None
         self.task: str = connection.task(self.db)
 
     @classmethod
@@ -130,6 +128,7 @@ class Project:
         """Add seeds, by text or file, and documents. A known id with new text replaces the old."""
         from bootie.actions import decide, setup
 
+        self._allow(texts)
         given = setup.read_given(self.task, seeds, corpus or None, Reading(**reading), self._folder)
         if corpus:
             self._started = None  # A record's other fields may change while its text does not.
@@ -153,6 +152,7 @@ class Project:
         """Remove seeds, by text or file, and documents, by id or file."""
         from bootie.actions import decide, ingest, inputs, setup
 
+        self._allow(texts)
         given = setup.read_given(self.task, seeds, None, Reading(encoding=encoding), self._folder)
         ids = [documents] if isinstance(documents, str) else list(documents)
         with self._changing():
@@ -195,6 +195,9 @@ class Project:
     def status(self, label: str | None = None) -> Status:
         with self._transaction(writes=False):
             last = reports.last_iteration(self.db) or {}
+            infoboxes = None
+            if self.task == "attributes":
+                infoboxes, label = overview(self.db, label), None
             return Status(
                 documents=texts.corpus_version(self.db)[0],
                 model=connection.settings(self.db)["model"],
@@ -207,6 +210,7 @@ class Project:
                 tagger=tagger.state(self.db),
                 task=self.task,
                 labelled=labellings.counts(self.db),
+                infoboxes=infoboxes,
             )
 
     def terms(self, label: str | None = None) -> list[dict[str, Any]]:
@@ -224,6 +228,11 @@ class Project:
         with self._transaction(writes=False):
             return labellings.rows(self.db)
 
+    def attributes(self) -> list[dict[str, Any]]:
+        """Return the rows of the `attributes` view: the values that were filled in."""
+        with self._transaction(writes=False):
+            return attributes.rows(self.db)
+
     def search(self, text: str, limit: int = 20) -> Search:
         """Find where a term occurs, or what a pattern would extract."""
         from bootie.seeds import identify
@@ -237,6 +246,8 @@ class Project:
         from bootie.actions.explain import chains, explain_document
 
         with self._transaction(writes=False):
+            if self.task == "attributes":
+                return explain_article(self.db, text)
             kind, key, text = named(self.db, text)
             if kind == "document":
                 return explain_document(self.db, key, text)
@@ -291,7 +302,7 @@ class Project:
         untrained: bool = False,
         workers: int | None = None,
         **reading: Any,
-    ) -> Iterator[Tagged] | Iterator[Labelled]:
+    ) -> Iterator[Tagged] | Iterator[Labelled] | Iterator[Filled]:
         """Tag the documents in some files and folders, and then some `texts`, one at a time.
 
         With `untrained`, use the lexicon and patterns even if there is a trained tagger.
@@ -358,10 +369,15 @@ class Project:
     def _decide(self, texts: tuple[str, ...], label: str | None, status: str) -> list[Entry]:
         from bootie.actions import decide
 
+        self._allow(texts)
         with self._changing():
             decisions = decide.decide(self.db, texts, label, status)
             self._job.check(decisions, needs_one=False)
         return decisions
+
+    def _allow(self, texts: tuple[str, ...]) -> None:
+        if texts and self.task == "attributes":
+            raise takes_no_seeds()
 
     def _label(self, label: str | None) -> str | None:
         return None if label is None else reports.known_label(self.db, label)
@@ -370,7 +386,7 @@ class Project:
         return chosen_method(self.task, (reports.last_iteration(self.db) or {}).get("method"))
 
     @property
-    def _job(self) -> "TermJob | ItemJob":
+    def _job(self) -> Job:
         self._started = self._started or job_for(self.db, self.task)
         return self._started
 

@@ -3,6 +3,10 @@
 from typing import Any, NamedTuple
 
 TERM_COLUMNS = ("term", "label", "iteration", "score", "status", "mentions")
+ATTRIBUTE_COLUMNS = (
+    *("document", "name", "value", "score", "sentence"),
+    *("start_char", "end_char", "infobox", "iteration"),
+)
 
 
 class Scored(NamedTuple):
@@ -39,6 +43,15 @@ class Changes(NamedTuple):
     unchanged: int = 0
 
 
+class Infoboxes(NamedTuple):
+    """Where a project of attributes stands."""
+
+    given: int  # The articles that came with attributes.
+    tag_model: str
+    extractors: str  # "untrained", "trained", or "outdated" if the articles have changed since.
+    schemas: list[dict[str, Any]]  # A row for each attribute of each class.
+
+
 class Status(NamedTuple):
     documents: int
     model: str
@@ -51,6 +64,7 @@ class Status(NamedTuple):
     tagger: str  # "untrained", "trained", or "outdated" if the lexicon has changed since.
     task: str
     labelled: dict[str, int]  # For topics and senses, the items that each label has.
+    infoboxes: Infoboxes | None = None
 
 
 class Mention(NamedTuple):
@@ -101,6 +115,7 @@ class Explanation(NamedTuple):
     text: str
     chains: list[list[Step]]  # For each label that it stands under: from it back to a seed.
     why_not: list[str]  # If no label holds it.
+    account: tuple[str, ...] = ()  # For attributes, how an article came by its class and values.
 
 
 class Span(NamedTuple):
@@ -129,6 +144,18 @@ class Labelled(NamedTuple):
     score: float
     reason: str
     spans: list[Span]  # For senses, each occurrence.
+
+
+class Filled(NamedTuple):
+    """An article's attributes, as its text gives them."""
+
+    id: str
+    text: str
+    attributes: dict[str, str]
+    evidence: dict[str, dict[str, Any]]  # By attribute: the score, sentence, start and end.
+    infobox: str | None  # Its class, if that has a name.
+    infobox_from: str  # "given", "lists and categories" or "text".
+    links: list[dict[str, Any]]  # Each with its start, end, text, title and document.
 
 
 class Training(NamedTuple):

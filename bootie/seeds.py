@@ -19,6 +19,7 @@ from bootie.corpus.files import (
     read_json_lines,
     read_lines,
     read_table,
+    uncompressed,
 )
 from bootie.corpus.text import term_key
 from bootie.entries import REJECTED, SEED, WITHDRAWN, Entry, Kind
@@ -95,7 +96,7 @@ def _read_file(path: Path, encoding: str) -> Iterator[Entry]:
     elif format_of(path) in JSON_LINES:
         records = read_json_lines(path, encoding)
     else:
-        label = path.with_suffix("").stem if path.suffix.lower() == ".gz" else path.stem
+        label = uncompressed(path).stem
         for number, line in enumerate(read_lines(path, encoding), 1):
             if term_key(line) and not is_comment(line):
                 yield _seed(line, label, f"{path}, line {number}")

@@ -1,6 +1,7 @@
 """Taking documents into a project, and out of it."""
 
 import logging
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
+from bootie.attributes.articles import article_from
 from bootie.corpus.documents import FORMATS, Document, Reading, read_documents, relative_name
 from bootie.corpus.files import format_of
 from bootie.corpus.parse import parse
@@ -18,6 +20,7 @@ from bootie.results import Changes
 from bootie.store import connection, texts, vectors
 
 DEFAULT_MODEL = "en_core_web_sm"
+_PLACE = re.compile(r", (line|page) \d+$")
 
 logger = logging.getLogger(__name__)
 
@@ -163,7 +166,10 @@ def _read_file(
     db: Database, path: Path, base: Path, reading: Reading, earlier: dict[str, str]
 ) -> Intake:
     intake, name = Intake(), relative_name(path, base)
+    wants_articles = connection.task(db) == "attributes"
     for document in read_documents(path, reading, base):
+        if wants_articles:
+            article_from(document)  # A fault in its fields should not wait for the parse.
         if first := intake.sources.get(document.id) or earlier.get(document.id):
             raise BootieError(
                 f'{document.source}: the id "{document.id}" is already used at {first}.\n'
@@ -189,9 +195,7 @@ def _store(db: Database, document: Document, base: Path, intake: Intake) -> None
         intake.unchanged += 1
         return
     if number is not None:
-        old, new = (
-            s.rsplit(", line ", 1)[0] for s in (texts.source_of(db, number), document.source)
-        )
+        old, new = (_PLACE.sub("", s) for s in (texts.source_of(db, number), document.source))
         if old != new:
             intake.overwritten.add((old, new))
         texts.delete_document(db, number)

@@ -10,7 +10,7 @@ from bootie.actions import decide, ingest, inputs
 from bootie.corpus.documents import Document, Reading
 from bootie.corpus.text import words_of
 from bootie.entries import SEED, Entry
-from bootie.errors import BootieError, quoted
+from bootie.errors import BootieError, quoted, takes_no_seeds
 from bootie.loop.embeddings import choose_encoder
 from bootie.loop.methods import TASKS
 from bootie.results import Changes
@@ -25,6 +25,10 @@ def settings_for(
         raise BootieError(
             "--task senses and --word go together.\nGive both, as in --task senses --word bank."
         )
+    if task == "attributes":
+        from bootie.attributes.tags import choose_models
+
+        return {"task": task} | choose_models(ingest.choose_model(model), encoder)
     # Only terms need grammar.
     chosen = ingest.choose_model(model if model or task == "terms" else "blank:en")
     settings = {"model": chosen, "task": task} | choose_encoder(encoder)
@@ -42,6 +46,8 @@ class Given(NamedTuple):
 
 
 def read_given(task: str, seeds: Any, corpus: Any, reading: Reading, base: Path) -> Given:
+    if seeds and task == "attributes":
+        raise takes_no_seeds()
     found = inputs.read_seed_files(seeds, reading)
     if found.labelled_files and task == "terms":
         raise BootieError(

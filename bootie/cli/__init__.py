@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from bootie.cli import build, deploy, look, steer
+from bootie.cli import attributes, build, deploy, look, steer
 from bootie.cli.output import note
 from bootie.errors import BootieError
 from bootie.safe_text import harmless
@@ -46,6 +46,7 @@ main = _Commands(
         look.status,
         look.terms,
         look.patterns,
+        attributes.attributes,
         look.why,
         look.search,
         build.add,

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from bootie.cli import options
+from bootie.cli import attributes, options
 from bootie.cli.output import progress_bar, say
 from bootie.errors import count
 from bootie.loop.methods import METHODS, TASKS
@@ -47,6 +47,9 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
         project = Project.init(db, corpus=corpus or "corpora", progress=progress, **arguments)
     with project:
         status = project.status()
+    if status.infoboxes:
+        attributes.print_made(db, status.documents, status.infoboxes)
+        return
     seeds = "; ".join(f"{count(row['seeds'], 'seed')} for {row['label']}" for row in status.labels)
     say(f"Made {db} from {count(status.documents, 'document')}, with {seeds or 'no seeds'}.")
 
@@ -64,11 +67,16 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     "--until-done", is_flag=True, help="Go on, in growing batches, until nothing is left."
 )
 @click.option(
-    "--method", type=click.Choice(METHODS), help="[default: agreement for terms, else blend]"
+    "--method",
+    type=click.Choice(METHODS),
+    help="[default: agreement for terms, kylin for attributes, else blend]",
 )
 @options.with_project
 def iterate(project: Project, **arguments: Any) -> None:
     """Let terms and patterns find each other, or labels and keywords."""
+    if project.task == "attributes":
+        attributes.print_run(project, project.iterate(**arguments))
+        return
     run = project.iterate(on_iteration=_print_iteration, **arguments)
     terms = count(sum(len(iteration.terms) for iteration in run.iterations), "term")
     patterns = count(sum(len(iteration.patterns) for iteration in run.iterations), "pattern")

@@ -11,6 +11,7 @@ REASONS_SHOWN = 3
 
 
 def explanation_lines(explanation: Explanation) -> Iterator[str]:
+    yield from explanation.account
     if explanation.why_not:
         yield f'"{explanation.text}" has not been promoted.'
         yield from (f"  {line}" for line in explanation.why_not)

@@ -2,7 +2,7 @@
 
 import click
 
-from bootie.cli import options
+from bootie.cli import attributes, options
 from bootie.cli.explanation import explanation_lines
 from bootie.cli.output import in_context, print_json, print_rows, say
 from bootie.errors import count, quoted
@@ -23,6 +23,9 @@ def status(project: Project, label: str | None, form: str | None) -> None:
     status = project.status(label)
     if form == "json":
         print_json(status)
+        return
+    if status.infoboxes:
+        attributes.print_status(project, status, status.infoboxes, form)
         return
     if form is None:
         documents = count(status.documents, "document")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bootie.corpus.files import (
+    DUMP,
     JSON_LINES,
     TABLES,
     field_name,
@@ -19,7 +20,7 @@ from bootie.corpus.files import (
 )
 from bootie.errors import BootieError, quoted
 
-FORMATS = (".txt", *TABLES, *JSON_LINES)
+FORMATS = (".txt", *TABLES, *JSON_LINES, DUMP)
 
 
 @dataclass(frozen=True)
@@ -70,16 +71,21 @@ def read_documents(path: Path, reading: Reading, base: Path) -> Iterator[Documen
         records = read_table(path, reading.encoding, [reading.text_field], remedy)
     elif kind in JSON_LINES:
         records = read_json_lines(path, reading.encoding)
+    elif kind == DUMP:
+        from bootie.corpus.wiki import read_dump
+
+        records = read_dump(path, reading.encoding)
     else:
         raise BootieError(
             f"{path} is not a kind of file that bootie reads.\n"
-            f"Give it one of {', '.join(FORMATS)}, gzipped or not, or a folder of them."
+            f"Give it one of {', '.join(FORMATS)}, compressed or not, or a folder of them."
         )
+    unit = "page" if kind == DUMP else "line"
     for row, (line, record) in enumerate(records, 1):
         try:
-            yield document_from(record, reading, f"{name}:{row}", f"{name}, line {line}")
+            yield document_from(record, reading, f"{name}:{row}", f"{name}, {unit} {line}")
         except BootieError as error:
-            raise BootieError(f"{path}, line {line}: {error}") from None
+            raise BootieError(f"{path}, {unit} {line}: {error}") from None
 
 
 def document_from(
@@ -114,3 +120,7 @@ def document_from(
             "an escape such as \\u0000 or a lone \\ud83d stands for no character.\nRemove it."
         )
     return document
+
+
+def is_list_page(title: str) -> bool:
+    return title.lower().replace("_", " ").startswith(("list of ", "lists of "))

@@ -1,8 +1,11 @@
 """Finding files, opening them as text, and reading records from them."""
 
+import bz2
 import csv
 import gzip
 import json
+import lzma
+import re
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +18,8 @@ from bootie.errors import BootieError, quoted
 
 TABLES = (".csv", ".tsv")
 JSON_LINES = (".jsonl", ".ndjson")
+DUMP = ".xml"
+OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 30
 
@@ -22,7 +27,20 @@ csv.field_size_limit(2**31 - 1)
 
 
 def format_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    """
+    >>> format_of(Path("a.CSV.gz")), format_of(Path("pages-articles1.xml-p1p41242.bz2"))
+    ('.csv', '.xml')
+    """
+    return re.sub(r"-p\d+p\d+$", "", uncompressed(path).suffix.lower())
+
+
+def uncompressed(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in OPENERS else path
+
+
+def is_dump(path: Path, encoding: str) -> bool:
+    with open_text(path, encoding) as file:
+        return re.match(r"(\s*<[?!][^>]*>)*\s*<mediawiki\b", file.read(2000)) is not None
 
 
 @dataclass
@@ -44,7 +62,7 @@ def find_files(paths: Iterable[Path], formats: Collection[str], option: str) -> 
         elif path.is_dir():
             for child in sorted(path.iterdir()):
                 visit(child, is_named=False)
-        elif is_named or format_of(path) in formats:
+        elif is_named or _is_among(path, formats):
             found.files.append(path)
         else:
             found.skipped.append(path)
@@ -56,10 +74,19 @@ def find_files(paths: Iterable[Path], formats: Collection[str], option: str) -> 
     return found
 
 
+def _is_among(path: Path, formats: Collection[str]) -> bool:
+    """XML comes in many kinds, and only a dump is text to read."""
+    kind = format_of(path)
+    try:
+        return kind in formats and (kind != DUMP or is_dump(path, "UTF-8"))
+    except BootieError:
+        return False
+
+
 @contextmanager
 def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
-    """Open a file, gzipped or not. Whatever goes wrong in reading it becomes a `BootieError`."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    """Open a file, compressed or not. Whatever goes wrong in reading it becomes a `BootieError`."""
+    opener = OPENERS.get(path.suffix.lower(), open)
     codec = "utf-8-sig" if encoding.lower().replace("-", "") == "utf8" else encoding
     try:
         with opener(path, "rt", encoding=codec, newline="") as file:
@@ -70,7 +97,7 @@ def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
         raise BootieError(
             f'"{encoding}" is not an encoding.\nGive --encoding a name such as cp1252 or utf-16.'
         ) from error
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         cause = getattr(error, "strerror", None) or error
         raise BootieError(f"{path} cannot be read: {cause}.\nRepair or replace it.") from error
 

@@ -28,6 +28,10 @@ class Format(NamedTuple):
     is_folder: bool = False
     can_split: bool = False
     for_items: str | None = None  # The writer for topics and senses, if they have the format.
+    for_attributes: str | None = None
+
+    def writer_for(self, task: str) -> str | None:
+        return {"terms": self.writer, "attributes": self.for_attributes}.get(task, self.for_items)
 
 
 FORMATS = {
@@ -37,8 +41,16 @@ FORMATS = {
     "spacy-model": Format("pipeline.write_pipeline", is_folder=True),
     "docbin": Format("training_data.write_docbin", can_split=True, for_items="labels.write_docbin"),
     "conll": Format("training_data.write_conll", can_split=True),
-    "csv": Format("lexicon.write_table", for_items="labels.write_table"),
-    "jsonl": Format("lexicon.write_json_lines", for_items="labels.write_json_lines"),
+    "csv": Format(
+        "lexicon.write_table",
+        for_items="labels.write_table",
+        for_attributes="attributes.write_table",
+    ),
+    "jsonl": Format(
+        "lexicon.write_json_lines",
+        for_items="labels.write_json_lines",
+        for_attributes="attributes.write_articles",
+    ),
     "seeds": Format("lexicon.write_seeds", is_folder=True, for_items="lexicon.write_seeds"),
 }
 # A folder is replaced only if it is an earlier pipeline, with nothing else in it.
@@ -58,11 +70,14 @@ def export(name: str, request: Request) -> Export:
         raise BootieError(
             "The data cannot be split.\nGive --dev its own file, and a share below 1."
         )
-    if not reports.labels(request.db) and tagger.state(request.db) == "untrained":
+    task = connection.task(request.db)
+    is_empty = not reports.labels(request.db) and tagger.state(request.db) == "untrained"
+    if is_empty and task != "attributes":
         raise no_seeds()
-    if not (writer := form.writer if connection.task(request.db) == "terms" else form.for_items):
-        others = [other for other in FORMATS if FORMATS[other].for_items]
-        raise BootieError(f"{name} is only for terms.\nChoose from {quoted(others)}.")
+    if not (writer := form.writer_for(task)):
+        others = [other for other in FORMATS if FORMATS[other].writer_for(task)]
+        cause = "is not for attributes" if task == "attributes" else "is only for terms"
+        raise BootieError(f"{name} {cause}.\nChoose from {quoted(others)}.")
     module, function = writer.split(".")
     write = getattr(import_module(f"bootie.export.{module}"), function)
     with ExitStack() as stack:

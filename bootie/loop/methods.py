@@ -19,8 +19,8 @@ _FOR_ITEMS = (
     *("greedy-agreement", "co-em", "goldman-zhou", "tri-training", *GRAPHS),
 )
 #: Each task's methods, with its default first.
-TASKS = {"terms": _FOR_TERMS, "topics": _FOR_ITEMS, "senses": _FOR_ITEMS}
-METHODS = tuple(dict.fromkeys(_FOR_TERMS + _FOR_ITEMS))
+TASKS = {"terms": _FOR_TERMS, "topics": _FOR_ITEMS, "senses": _FOR_ITEMS, "attributes": ("kylin",)}
+METHODS = tuple(dict.fromkeys(name for names in TASKS.values() for name in names))
 
 
 def chosen_method(task: str, name: str | None) -> str:

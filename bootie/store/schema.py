@@ -230,3 +230,64 @@ from labels, (select exists (select 1 from settings where name = 'words') as is_
 def m003_labellings(db: Database) -> None:
     for statement in _LABELLINGS.split(";"):
         db.execute(statement)
+
+
+_ATTRIBUTES = """
+create table extractors (
+    iteration_id integer primary key references iteration_log,
+    basis text not null,
+    examples text not null,
+    arrays blob not null
+);
+
+create table article_classes (
+    iteration_id integer not null references iteration_log,
+    document integer not null references documents on delete cascade,
+    infobox text not null,
+    infobox_from text not null,
+    primary key (document, iteration_id)
+) without rowid;
+
+create table attribute_values (
+    iteration_id integer not null references iteration_log,
+    document integer not null references documents on delete cascade,
+    name text not null,
+    value text not null,
+    score real not null,
+    sentence text not null,
+    start_char integer not null,
+    end_char integer not null,
+    primary key (document, iteration_id, name)
+) without rowid;
+
+create view attributes as
+select
+    documents.id as document, name, value, score, sentence,
+    start_char, end_char, nullif(infobox, '') as infobox, iteration
+from attribute_values
+join article_classes using (document, iteration_id)
+join documents on documents.number = attribute_values.document
+join iteration_log on iteration_log.id = iteration_id
+where iteration_id = (select max(id) from iteration_log where not rewound)
+order by documents.id, name
+"""
+
+# Extractors are made of the articles' words, so none outlives an article that it may have read.
+# And what was filled in must not stand beside values that the user has since given.
+_ATTRIBUTE_TRIGGERS = (
+    "create trigger forget_extractors after delete on documents begin delete from extractors; end",
+    """
+    create trigger forget_values after update of meta on documents when old.meta != new.meta
+    begin
+        delete from attribute_values where document = old.number;
+        delete from article_classes where document = old.number;
+        update extractors set basis = '';
+    end
+    """,
+)
+
+
+@migrations()
+def m004_attributes(db: Database) -> None:
+    for statement in (*_ATTRIBUTES.split(";"), *_ATTRIBUTE_TRIGGERS):
+        db.execute(statement)

@@ -61,7 +61,8 @@ def from_path(db: Database, path: str) -> list[tuple[int, str]]:
     sql = """
         select number, id from documents
         where source = :path or :path = '.' and source not like '../%'
-        or instr(source, :path || ', line ') = 1 or instr(source, :path || '/') = 1
+        or instr(source, :path || ', line ') = 1 or instr(source, :path || ', page ') = 1
+        or instr(source, :path || '/') = 1
     """
     return db.execute(sql, {"path": path}).fetchall()
 

@@ -1,0 +1,42 @@
+"""The values of a project of attributes."""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+from bootie.corpus.files import field_name
+from bootie.errors import BootieError, count
+from bootie.export.formats import Request
+from bootie.export.lexicon import write_records
+from bootie.results import ATTRIBUTE_COLUMNS, Export
+from bootie.safe_text import write_csv
+from bootie.store import attributes, log, texts
+
+
+def write_table(request: Request) -> Export:
+    rows = _rows(request)
+    with request.path.open("w", encoding="utf-8", newline="") as file:
+        write_csv(file, rows, ATTRIBUTE_COLUMNS)
+    return Export(count(len(rows), "value"), [])
+
+
+def write_articles(request: Request) -> Export:
+    """Write each article with its given and filled values together, and name those it gained."""
+    filled: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in _rows(request):
+        filled[row["document"]][row["name"]] = row["value"]
+    classes, records = attributes.classes(request.db), []
+    for _, id_, text, _, fields in sorted(texts.by_content(request.db), key=lambda row: row[1]):
+        meta = json.loads(fields)
+        given = meta.pop(field_name(meta, "attributes"), None) or {}
+        infobox = meta.pop(field_name(meta, "infobox"), None) or classes.get(id_, [""])[0] or None
+        added = {"infobox": infobox, "attributes": given | filled[id_], "filled": list(filled[id_])}
+        records.append({"id": id_, "text": text} | meta | added)
+    write_records(request.path, records)
+    return Export(count(len(records), "article"), [])
+
+
+def _rows(request: Request) -> list[dict[str, Any]]:
+    if not log.last_iteration(request.db):
+        raise BootieError('Nothing has been filled in yet.\nRun "bootie iterate" first.')
+    return attributes.rows(request.db)
