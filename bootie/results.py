@@ -47,7 +47,6 @@ class Infoboxes(NamedTuple):
     """Where a project of attributes stands."""
 
     given: int  # The articles that came with attributes.
-    tag_model: str
     extractors: str  # "untrained", "trained", or "outdated" if the articles have changed since.
     schemas: list[dict[str, Any]]  # A row for each attribute of each class.
 

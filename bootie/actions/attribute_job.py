@@ -57,7 +57,7 @@ class AttributeJob:
     def tag(
         self, documents: Iterable[Document], untrained: bool, workers: int | None
     ) -> Iterator[Filled]:
-        return self.workspace.tagged(self.workspace.model(), documents, workers)
+        return self.workspace.tagged(self.workspace.model(), documents)
 
     def evaluate(
         self, gold: Any, reading: Reading, rename: Mapping[str, str], untrained: bool

@@ -33,7 +33,7 @@ def evaluate(
 
     counts: Counter[tuple[str, str]] = Counter()
     misses = []
-    for given, found in zip(gold, workspace.tagged(model, documents, None), strict=True):
+    for given, found in zip(gold, workspace.tagged(model, documents), strict=True):
         wanted = {names[name]: value for name, value in given.items() if names[name] in scored}
         counts.update((name, "unjudged") for name in found.attributes if name not in wanted)
         for name, value in wanted.items():

@@ -10,6 +10,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from bootie.attributes.articles import article_from
+from bootie.attributes.cutting import cut_in_batches
 from bootie.corpus.documents import FORMATS, Document, Reading, read_documents, relative_name
 from bootie.corpus.files import format_of
 from bootie.corpus.parse import parse
@@ -107,8 +108,12 @@ def _parse(
 ) -> None:
     # In order of content, so that neither the order of the files nor their names has any effect.
     documents = ((number, texts.document(db, number)[1]) for _, number in sorted(intake.fresh))
+    if connection.task(db) == "attributes":
+        batches = cut_in_batches(documents)
+    else:
+        batches = parse(documents, connection.settings(db)["model"], workers)
     done = 0
-    for batch in parse(documents, connection.settings(db)["model"], workers):
+    for batch in batches:
         texts.insert_parse(db, batch.blob)
         connection.save_settings(db, batch.versions)
         done += batch.characters

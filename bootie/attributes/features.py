@@ -5,7 +5,7 @@ features makes stored models wrong: raise `model.FORMAT` with it.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 from scipy import sparse
@@ -53,7 +53,7 @@ class Pages:
         self.sentences = Spans(bounds[:-1], bounds[1:])
         self._place = np.digitize(np.arange(len(self.article)) - bounds[self.article], PLACES)
 
-        shapes = np.array([word_hash(_shape(form)) for form in parsed.forms], np.uint64)
+        shapes = np.array(list(map(_shape_hash, parsed.forms)), np.uint64)
         self._shape, self._tag = shapes[parsed.form], tags.of(parsed.forms)[parsed.form]
         #: Each token's word, but only the shape of a number or a month.
         self.word = np.where(
@@ -136,6 +136,11 @@ class Pages:
 
 def _is_month(form: str) -> bool:
     return form[0].isupper() and form.lower() in MONTH
+
+
+@lru_cache(maxsize=1 << 17)
+def _shape_hash(form: str) -> int:
+    return word_hash(_shape(form))
 
 
 def _shape(form: str) -> str:

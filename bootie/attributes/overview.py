@@ -8,7 +8,7 @@ from bootie.attributes.articles import LEAST_PERCENT, Article, article_from, cla
 from bootie.corpus.documents import Document
 from bootie.errors import BootieError, quoted
 from bootie.results import Explanation, Infoboxes
-from bootie.store import attributes, connection
+from bootie.store import attributes
 
 GIVEN, FROM_GROUPS, FROM_TEXT = "given", "lists and categories", "text"
 
@@ -34,7 +34,7 @@ def overview(db: Database, infobox: str | None) -> Infoboxes:
         if infobox is None or name == class_name(infobox)
     ]
     given = sum(schema.articles for schema in found.values())
-    return Infoboxes(given, connection.settings(db)["tag_model"], attributes.state(db), rows)
+    return Infoboxes(given, attributes.state(db), rows)
 
 
 def explain_article(db: Database, wanted: str) -> Explanation:

@@ -5,6 +5,7 @@ word then has the tag that it had most often there.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,14 +31,12 @@ class Tags(NamedTuple):
 
 
 def choose_models(model: str, encoder: str | None) -> dict[str, Any]:
-    """Return the settings of a project that is only cut into sentences, in the model's language."""
-    from bootie.corpus.annotate import load_pipeline, model_versions
+    """Return a new project's settings. A model that cannot be loaded is found out now."""
+    from bootie.corpus.annotate import model_versions
 
     if encoder not in (None, NO_ENCODER):
         raise BootieError("Attributes use no encoder.\nLeave out --encoder.")
-    version = model_versions(model)["model_version"]
-    settings = {"model": f"blank:{load_pipeline(model).lang}", "encoder": NO_ENCODER}
-    return settings | {"tag_model": model, "tag_model_version": version}
+    return {"model": model, "encoder": NO_ENCODER} | model_versions(model)
 
 
 def learn_tags(texts: Iterable[str], model: str) -> Tags:
@@ -55,7 +54,11 @@ def learn_tags(texts: Iterable[str], model: str) -> Tags:
 
 
 def _keys(forms: list[str]) -> np.ndarray:
-    """Hash what may tell each form's tag, surest first: itself, its ending, its shape."""
-    shapes = zip(forms, map(shape_of, forms), strict=True)
-    keys = ((form, f"{shape} {form[-3:]}", f"{shape} ") for form, shape in shapes)
-    return np.array([list(map(word_hash, row)) for row in keys], np.uint64).reshape(-1, 3)
+    return np.array(list(map(_clues, forms)), np.uint64).reshape(-1, 3)
+
+
+@lru_cache(maxsize=1 << 17)
+def _clues(form: str) -> tuple[int, int, int]:
+    """Hash what may tell a form's tag, surest first: itself, its ending, its shape."""
+    shape = shape_of(form)
+    return word_hash(form), word_hash(f"{shape} {form[-3:]}"), word_hash(f"{shape} ")

@@ -8,13 +8,13 @@ import numpy as np
 
 from bootie.attributes.articles import LEAST_PERCENT, Article, article_from
 from bootie.attributes.classes import Groups
+from bootie.attributes.cutting import cut
 from bootie.attributes.features import Pages
 from bootie.attributes.links import Linker
 from bootie.attributes.model import LEAST_EXAMPLES, Model, train
 from bootie.attributes.overview import stored_fields
 from bootie.attributes.tags import learn_tags
 from bootie.corpus.documents import Document
-from bootie.corpus.parse import parse
 from bootie.corpus.parsed import Parsed
 from bootie.corpus.workers import in_batches
 from bootie.errors import BootieError
@@ -42,9 +42,7 @@ class ArticleWorkspace(Loaded):
                 'Add some that do, as in {"text": "…", "attributes": {"founded": "1871"}}.'
             )
         articles = list(known.values())
-        tags = learn_tags(
-            (each.text for each in articles), connection.settings(self.db)["tag_model"]
-        )
+        tags = learn_tags((each.text for each in articles), connection.settings(self.db)["model"])
         model = train(articles, self._parsed(list(known)), tags)
         if not model.extractors:
             raise BootieError(
@@ -73,18 +71,13 @@ class ArticleWorkspace(Loaded):
             pages = Pages(articles, self._parsed(numbers), model.tags)
             yield from zip(numbers, model.fill(pages, groups), strict=True)
 
-    def tagged(
-        self, model: Model, documents: Iterable[Document], workers: int | None
-    ) -> Iterator[Filled]:
+    def tagged(self, model: Model, documents: Iterable[Document]) -> Iterator[Filled]:
         """Read the store now, and give new articles' attributes and links as they are wanted."""
         stored = stored_fields(self.db)
         groups, linker = self._groups(model, stored), Linker(stored)
-        parser = connection.settings(self.db)["model"]
 
         def tag(articles: list[Article]) -> Iterator[Filled]:
-            batches = parse(enumerate(each.text for each in articles), parser, workers)
-            parsed = Parsed.joined([Parsed.from_bytes(batch.blob) for batch in batches])
-            pages = Pages(articles, parsed, model.tags)
+            pages = Pages(articles, cut(enumerate(each.text for each in articles)), model.tags)
             found = zip(
                 model.fill(pages, groups), linker.links(articles, pages.tokens), strict=True
             )

@@ -54,7 +54,7 @@ def print_status(project: Project, status: Status, infoboxes: Infoboxes, form: s
         return
     articles, iterations = count(status.documents, "article"), count(status.iterations, "iteration")
     say(f"{project.path}: {articles}, {infoboxes.given:,} with attributes, {iterations}")
-    say(f"Tags from {infoboxes.tag_model}, extractors {infoboxes.extractors}, task attributes\n")
+    say(f"Tags from {status.model}, extractors {infoboxes.extractors}, task attributes\n")
     rows = [row | {"infobox": row["infobox"] or "(none)"} for row in infoboxes.schemas]
     print_rows(rows, SCHEMA_COLUMNS, form)
     if infoboxes.extractors != "trained":

@@ -1,0 +1,33 @@
+"""Cutting articles into tokens and sentences without spaCy, which takes five times as long."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from bootie.corpus.parse import ParsedBatch
+from bootie.corpus.parsed import Flag, Parsed
+from bootie.corpus.spans import following, previous
+from bootie.corpus.tokenise import plain_tokens
+from bootie.corpus.workers import in_batches
+
+BATCH_CHARACTERS = 1_000_000
+
+
+def cut(documents: Iterable[tuple[int, str]]) -> Parsed:
+    """Also make the breaks that are only likely: after "York." and beside quotation marks."""
+    tokens = plain_tokens(documents)
+    is_short = tokens.has_letter & tokens.form_is(lambda form: len(form) < 4)
+    ends = tokens.word_in(".!?") & ~previous(is_short & tokens.has_capital)
+    ends &= ~previous(tokens.form_is(lambda form: len(form) == 1 and form.isalpha()))
+    is_quote = tokens.word_in("\"'")
+    ends |= previous(ends) & (is_quote | tokens.word_in(")")) & ~tokens.after_space
+    is_capital = tokens.form_is(lambda form: form[0].isupper())
+    opens = previous(ends) & tokens.after_space & (is_capital | is_quote & following(is_capital))
+    return replace(tokens.parsed, flags=tokens.parsed.flags | opens * np.uint8(Flag.OPENS_SENTENCE))
+
+
+def cut_in_batches(documents: Iterable[tuple[int, str]]) -> Iterator[ParsedBatch]:
+    """Stand in for `parse`."""
+    for batch in in_batches(documents, lambda document: len(document[1]), BATCH_CHARACTERS):
+        yield ParsedBatch(cut(batch).to_bytes(), sum(len(text) for _, text in batch), {})
