@@ -22,7 +22,7 @@ from bootie.results import Filled
 
 FORMAT = 1
 LEAST_EXAMPLES = 2
-LEAST_SCORE = 0.1
+LEAST_SCORE = 0.2
 
 
 class Model(NamedTuple):
