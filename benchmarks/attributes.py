@@ -34,7 +34,7 @@ def rows(corpora: Corpora) -> Iterator[Row]:
 
 def scores(gold: Records, found: Records) -> Iterator[Row]:
     pairs = list(zip(gold, found, strict=True))
-    for name in ("birth_year", "birth_place", "death_place"):
+    for name in ("birth_year", "birth_place"):
         right = [g[name].lower() == f.get(name, "").lower() for g, f in pairs if name in g]
         if len(right) > 20:
             yield f"`{name}`", "exact match", sum(right) / len(right)

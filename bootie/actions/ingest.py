@@ -50,6 +50,7 @@ class Intake:
     overwritten: set[tuple[str, str]] = field(default_factory=set)  # Old files, and new.
     characters: int = 0
     unchanged: int = 0
+    redescribed: int = 0  # With the same text, but other fields.
     empty: int = 0
 
     def take(self, other: "Intake") -> None:
@@ -59,6 +60,7 @@ class Intake:
         self.overwritten |= other.overwritten
         self.characters += other.characters
         self.unchanged += other.unchanged
+        self.redescribed += other.redescribed
         self.empty += other.empty
 
 
@@ -76,14 +78,14 @@ def add_documents(
         logger.warning(f"Documents from {new} replace those from {old} that have the same ids.")
     if intake.empty:
         logger.warning(f"Skipped {count(intake.empty, 'empty document')}.")
-    if not (intake.fresh or intake.unchanged or intake.stale):
+    if not (intake.fresh or intake.unchanged or intake.redescribed or intake.stale):
         raise BootieError(
             f"The corpus has no text.\nGive --corpus a file or folder of {', '.join(FORMATS)}."
         )
     _drop_parses(db, intake.stale)
     _parse(db, intake, workers, progress)
-    replaced = len(intake.stale)
-    added = max(len(intake.fresh) - replaced, 0)
+    added = max(len(intake.fresh) - len(intake.stale), 0)
+    replaced = len(intake.stale) + intake.redescribed
     return Changes(documents=added, replaced=replaced, unchanged=intake.unchanged)
 
 
@@ -196,8 +198,11 @@ def _store(db: Database, document: Document, base: Path, intake: Intake) -> None
     if number is None and document.id == document.source:
         number = _moved_file(db, digest, base)
     if number is not None and texts.document(db, number)[1] == document.text:
+        if texts.record(db, number)[3] == document.meta:
+            intake.unchanged += 1
+        else:
+            intake.redescribed += 1
         texts.describe_document(db, number, document.id, document.source, document.meta)
-        intake.unchanged += 1
         return
     if number is not None:
         old, new = (_PLACE.sub("", s) for s in (texts.source_of(db, number), document.source))

@@ -78,8 +78,9 @@ class TextClassifier(NamedTuple):
     weights: np.ndarray  # Columns by classes, and then the intercepts.
 
     def predict(self, pages: Pages) -> np.ndarray:
+        """Estimate each article's chance of each class. An odd one gets the classes' shares."""
         X = _weighted(_openings(pages)[:, self.columns], self.rarity)
-        return (X @ self.weights[:-1] + self.weights[-1]).argmax(axis=1)
+        return X @ self.weights[:-1] + self.weights[-1]
 
 
 def train_text_classifier(pages: Pages, classes: np.ndarray) -> TextClassifier:

@@ -1,7 +1,7 @@
 """Articles in memory, and what the learners see of their sentences and tokens.
 
 A feature is a column that is chosen by a hash, so a stored model holds no text. A change to the
-features makes stored models wrong: raise `model.FORMAT` with it.
+features makes stored models wrong, so it needs a migration that deletes them.
 """
 
 from collections.abc import Iterator, Sequence

@@ -11,7 +11,7 @@ from bootie.attributes.articles import Article, schemas
 from bootie.attributes.classes import Groups, TextClassifier, train_text_classifier
 from bootie.attributes.extractor import Extractor, train_extractor
 from bootie.attributes.features import Pages
-from bootie.attributes.matching import Matches, match_values
+from bootie.attributes.matching import match_values
 from bootie.attributes.overview import FROM_GROUPS, FROM_TEXT, GIVEN
 from bootie.attributes.sentences import SentenceClassifier
 from bootie.attributes.tags import Tags
@@ -20,9 +20,9 @@ from bootie.corpus.spans import Spans
 from bootie.learn.crf import Weights
 from bootie.results import Filled
 
-FORMAT = 1
 LEAST_EXAMPLES = 2
 LEAST_SCORE = 0.2
+SELDOM = 0.1  # A share of an attribute's values.
 
 
 class Model(NamedTuple):
@@ -34,34 +34,33 @@ class Model(NamedTuple):
 
     def fill(self, pages: Pages, groups: Groups) -> list[Filled]:
         """Look for the attributes of each article's class, other than those that it has."""
-        articles, names = pages.articles, list(self.schemas)
-        filled = []
-        guesses = zip(groups.classes(articles), self.classifier.predict(pages), strict=True)
-        for article, (by_groups, by_text) in zip(articles, guesses, strict=True):
-            choices = {
-                GIVEN: article.known_class,
-                FROM_GROUPS: by_groups,
-                FROM_TEXT: names[by_text],
-            }
-            source = next(source for source, name in choices.items() if name in self.schemas)
-            filled.append(
-                Filled(article.id, article.text, {}, {}, choices[source] or None, source, [])
-            )
+        articles, (filled, chances) = pages.articles, self._classified(pages, groups)
+        is_read = (pages.sentences.length > 0) & ~np.array([each.is_list for each in articles])
         for name, extractor in self.extractors.items():
-            wanting = [
-                number
-                for number, article in enumerate(articles)
-                if name in self.schemas[filled[number].infobox or ""]
-                and name not in article.attributes
-                and not article.is_list
-                and pages.sentences.start[number] < pages.sentences.end[number]
-            ]
-            if wanting:
-                _note(filled, name, pages, *extractor.extract(pages, np.array(wanting)))
+            has_it = np.array([name in schema for schema in self.schemas.values()])
+            # Where the class is a guess, so is whether the article has such an attribute at all.
+            applies = (chances @ has_it).clip(0, 1) * has_it[chances.argmax(axis=1)] * is_read
+            hopeful = np.flatnonzero(applies >= LEAST_SCORE).tolist()
+            if wanting := [number for number in hopeful if name not in articles[number].attributes]:
+                spans, scores = extractor.extract(pages, np.array(wanting))
+                _note(filled, name, pages, spans, scores * applies[wanting])
         return filled
 
+    def _classified(self, pages: Pages, groups: Groups) -> tuple[list[Filled], np.ndarray]:
+        """Give each article a class and no values yet. Also return its chance of each class."""
+        names, chances, filled = list(self.schemas), self.classifier.predict(pages), []
+        by_groups = groups.classes(pages.articles)
+        for article, by_group, row in zip(pages.articles, by_groups, chances, strict=True):
+            by_text = names[row.argmax()]
+            choices = {GIVEN: article.known_class, FROM_GROUPS: by_group, FROM_TEXT: by_text}
+            source, name = next(choice for choice in choices.items() if choice[1] in self.schemas)
+            if source != FROM_TEXT:
+                row[:] = [other == name for other in names]
+            filled.append(Filled(article.id, article.text, {}, {}, name or None, source, []))
+        return filled, chances
+
     def to_bytes(self) -> bytes:
-        values = [FORMAT, self.schemas, self.examples, list(self.extractors)]
+        values = [self.schemas, self.examples, list(self.extractors)]
         arrays = [
             np.frombuffer(json.dumps(values).encode(), np.uint8),
             *self.tags,
@@ -74,18 +73,14 @@ class Model(NamedTuple):
         return file.getvalue()
 
     @classmethod
-    def from_bytes(cls, blob: bytes) -> Self | None:
-        """Return None if it was made with other features."""
+    def from_bytes(cls, blob: bytes) -> Self:
         with np.load(io.BytesIO(blob), allow_pickle=False) as file:
             arrays = iter([file[f"arr_{number}"] for number in range(len(file))])
 
         def take(kind: Any) -> Any:
             return kind(*(next(arrays) for _ in kind._fields))
 
-        version, *values = json.loads(next(arrays).tobytes())
-        if version != FORMAT:
-            return None
-        by_class, examples, names = values
+        by_class, examples, names = json.loads(next(arrays).tobytes())
         tags, classifier = take(Tags), take(TextClassifier)
         extractors = {
             name: Extractor(take(SentenceClassifier), next(arrays), take(Weights)) for name in names
@@ -103,28 +98,26 @@ def train(articles: Sequence[Article], parsed: Parsed, tags: Tags) -> Model:
     names = sorted({name for schema in by_class.values() for name in schema})
     matches = match_values(pages, set(names))
     examples = {name: found.stated.size for name, found in matches.items()}
+    stated = Spans.joined(*(found.stated for found in matches.values()))
+    attribute = np.repeat(np.arange(len(examples)), list(examples.values()))
     extractors = {}
     for name in names:
         if examples.get(name, 0) >= LEAST_EXAMPLES:
             has = np.array([name in article.attributes for article in articles])
             could = np.array([name in by_class[article.infobox or ""] for article in articles])
             having, lacking = (np.flatnonzero(each) for each in (has, could & ~has))
-            taken = _taken(matches, name)
+            taken = _taken(stated, attribute, matches[name].stated)
             extractors[name] = train_extractor(pages, matches[name], having, lacking, taken)
     classes = np.searchsorted(list(by_class), [article.infobox or "" for article in articles])
     return Model(by_class, examples, tags, train_text_classifier(pages, classes), extractors)
 
 
-def _taken(matches: dict[str, Matches], name: str) -> Spans:
-    """Gather the values of the other attributes, but not of any that shares words with this one."""
-    own = matches[name].stated.positions()[1]
-    others = (found.stated for other, found in matches.items() if other != name)
-    return Spans.joined(*(spans for spans in others if not _often_within(spans, own)))
-
-
-def _often_within(spans: Spans, tokens: np.ndarray) -> bool:
-    shared = np.searchsorted(tokens, spans.end) > np.searchsorted(tokens, spans.start)
-    return bool(shared.sum() > 0.1 * spans.size)
+def _taken(stated: Spans, attribute: np.ndarray, own: Spans) -> Spans:
+    """Pick out the values of attributes that seldom overlap this one, as a year does its date."""
+    tokens = own.positions()[1]
+    overlaps = np.searchsorted(tokens, stated.end) > np.searchsorted(tokens, stated.start)
+    is_apart = np.bincount(attribute, overlaps) <= SELDOM * np.bincount(attribute)
+    return stated.where(is_apart[attribute])
 
 
 def _note(filled: list[Filled], name: str, pages: Pages, spans: Spans, scores: np.ndarray) -> None:

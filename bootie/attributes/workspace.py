@@ -54,9 +54,8 @@ class ArticleWorkspace(Loaded):
 
     def model(self) -> Model:
         """Return what the latest iteration learned."""
-        blob = attributes.read_extractors(self.db)
-        if model := blob and Model.from_bytes(blob):
-            return model
+        if blob := attributes.read_extractors(self.db):
+            return Model.from_bytes(blob)
         logger.warning(
             'No extractors are stored, so some are trained now. "bootie iterate" would keep them.'
         )

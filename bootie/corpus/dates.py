@@ -1,7 +1,8 @@
-"""Reading and writing whole dates, in figures or in English. Text is in lower case."""
+"""Reading and writing whole dates, in figures or in lower-case English."""
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
@@ -41,3 +42,7 @@ def date_spellings(year: int, month: int, day: int) -> Iterator[str]:
                 yield f"{name} {written}{comma} {year}"
         yield from (f"{day}{suffix} of {name} {year}", f"{day}{suffix} of {name}, {year}")
     yield f"{year}-{month:02}-{day:02}"
+    if day > 12:  # Or else two dates would share a spelling.
+        for mark, width in product("/.-", (1, 2)):
+            yield f"{day}{mark}{month:0{width}}{mark}{year}"
+            yield f"{month:0{width}}{mark}{day}{mark}{year}"

@@ -31,7 +31,7 @@ def format_of(path: Path) -> str:
     >>> format_of(Path("a.CSV.gz")), format_of(Path("pages-articles1.xml-p1p41242.bz2"))
     ('.csv', '.xml')
     """
-    return re.sub(r"-p\d+p\d+$", "", uncompressed(path).suffix.lower())
+    return re.sub(r"-p\d+p\d+.*", "", uncompressed(path).suffix.lower())
 
 
 def uncompressed(path: Path) -> Path:

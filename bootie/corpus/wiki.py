@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 
 import mwxml
+from mwxml.element_iterator import ElementIterator
+from mwxml.errors import MalformedXML
 
 from bootie.corpus.documents import is_list_page
 from bootie.corpus.files import is_dump, open_text
@@ -16,35 +17,45 @@ from bootie.corpus.wikitext import Namespaces, WikiPage, list_members, title_of
 from bootie.errors import BootieError
 
 ARTICLES, FILES, TEMPLATES, CATEGORIES = 0, 6, 10, 14
+# A wiki in any language knows these too.
+ENGLISH_NAMES = {"File": FILES, "Image": FILES, "Template": TEMPLATES, "Category": CATEGORIES}
 
 _REDIRECT = re.compile(r"\s*#redirect\W*?\[\[([^\]|]+)", re.IGNORECASE)
 _INFOBOX = re.compile(r"infobox\b ?(.*)|(.+) infobox|(taxobox)", re.IGNORECASE)
 _DISAMBIGUATION = re.compile(r"(.+ )?disambiguation|disambig|dab|hndis|geodis", re.IGNORECASE)
 
 
+class _Page(NamedTuple):
+    title: str
+    namespace: int
+    wikitext: str  # Of its latest revision.
+    target: str | None  # If it is a redirect.
+
+
 def read_dump(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield each article with its page's place in the file. Its title is its id."""
+    if not is_dump(path, encoding):
+        raise BootieError(
+            f"{path} is not a MediaWiki dump, which begins with <mediawiki>.\n"
+            "Give a dump, or save the text as JSON Lines."
+        )
     # A redirect may come after its target, so they are all read first.
-    targets: dict[int, dict[str, str]] = {ARTICLES: {}, TEMPLATES: {}}
-    with _opened(path, encoding) as dump:
-        namespaces = _namespaces(dump)
-        for page in dump.pages:
-            if page.namespace in targets and (target := _target(page, _latest_text(page))):
-                name = page.title
-                if page.namespace == TEMPLATES:
-                    name, target = name.split(":", 1)[-1], target.split(":", 1)[-1]
-                targets[page.namespace][title_of(name)] = title_of(target)
-    redirects = defaultdict(list)
-    for name, target in sorted(targets[ARTICLES].items()):
-        redirects[target].append(name)
-
-    with _opened(path, encoding) as dump:
-        for number, page in enumerate(dump.pages, 1):
-            if page.namespace != ARTICLES or title_of(page.title) in targets[ARTICLES]:
-                continue
-            if record := _record(page.title, _latest_text(page), namespaces, targets[TEMPLATES]):
-                others = redirects.get(title_of(page.title))
-                yield number, record | ({"redirects": others} if others else {})
+    known = {name: mwxml.Namespace(number, name) for name, number in ENGLISH_NAMES.items()}
+    redirects, templates = defaultdict(list), {}
+    for page in _pages(path, encoding, known):
+        if page.target and page.namespace == ARTICLES:
+            redirects[title_of(page.target)].append(page.title)
+        elif page.target and page.namespace == TEMPLATES:
+            name, target = (title_of(each.split(":", 1)[-1]) for each in (page.title, page.target))
+            templates[name] = target
+    namespaces = Namespaces(
+        *({name.lower() for name in known if known[name].id == id_} for id_ in (CATEGORIES, FILES))
+    )
+    for number, page in enumerate(_pages(path, encoding, known), 1):
+        is_article = page.namespace == ARTICLES and not page.target
+        if is_article and (record := _record(page.title, page.wikitext, namespaces, templates)):
+            others = sorted(redirects.get(title_of(page.title), ()))
+            yield number, record | ({"redirects": others} if others else {})
 
 
 def _record(
@@ -66,39 +77,30 @@ def _record(
     return record
 
 
-@contextmanager
-def _opened(path: Path, encoding: str) -> Iterator[mwxml.Dump]:
-    if not is_dump(path, encoding):
-        raise BootieError(
-            f"{path} is not a MediaWiki dump, which begins with <mediawiki>.\n"
-            "Give a dump, or save the text as JSON Lines."
-        )
+def _pages(path: Path, encoding: str, known: dict[str, mwxml.Namespace]) -> Iterator[_Page]:
+    """Yield every page, having added the wiki's own names for namespaces to those `known`."""
     try:
         with open_text(path, encoding) as file:
-            yield mwxml.Dump.from_file(file)
-    except (ParseError, mwxml.errors.MalformedXML, ValueError, TypeError) as error:
+            # Not `mwxml.Dump`, which refuses the excerpts of dumps that have no <siteinfo>.
+            for element in ElementIterator.from_file(file):
+                if element.tag == "siteinfo":
+                    spaces = mwxml.SiteInfo.from_element(element).namespaces or ()
+                    known |= {space.name: space for space in spaces if space.name}
+                elif element.tag == "page":
+                    yield _latest(mwxml.Page.from_element(element, known))
+    # mwxml meets a page with no title, or a date that is none, with one of the last three.
+    except (ParseError, MalformedXML, AttributeError, TypeError, ValueError) as error:
+        cause = str(error).splitlines()[0] if isinstance(error, ParseError | MalformedXML) else ""
         raise BootieError(
-            f"{path} is not a whole and valid dump: {str(error).splitlines()[0][:100]}.\n"
+            f"{path} is not a whole and valid dump: {cause[:100] or 'a page is incomplete'}.\n"
             "Download or export it again."
         ) from error
 
 
-def _namespaces(dump: mwxml.Dump) -> Namespaces:
-    """A wiki in any language also knows the English names."""
-    own = {each.id: (each.name or "").lower() for each in dump.site_info.namespaces or ()}
-    return Namespaces(
-        {"category", own.get(CATEGORIES, "category")}, {"file", "image", own.get(FILES, "file")}
-    )
-
-
-def _latest_text(page: mwxml.Page) -> str:
-    text = ""
+def _latest(page: mwxml.Page) -> _Page:
+    wikitext = ""
     for revision in page:
-        text = revision.text or ""
-    return text
-
-
-def _target(page: mwxml.Page, wikitext: str) -> str | None:
-    """Older dumps give a redirect's target only in its text."""
+        wikitext = revision.text or ""
+    # Older dumps give a redirect's target only in its text.
     match = _REDIRECT.match(wikitext)
-    return page.redirect or (match[1] if match else None)
+    return _Page(page.title, page.namespace, wikitext, page.redirect or (match and match[1]))

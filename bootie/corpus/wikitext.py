@@ -14,7 +14,7 @@ _HIDDEN_TAGS = {"ref", "references", "table", "gallery", "math", "timeline", "im
 # Templates are not expanded. These common ones are read from their parameters, and others dropped.
 _DATE = re.compile(r"(birth|death|start|end|film|release)[ -]date( and age)?|bda|dda|dob|dts|date")
 _FIRST = re.compile(
-    r"nowrap|nobr|small|big|flag(country|u)?|marriage|url|abbr|(birth|death) year( and age)?"
+    r"no(wrap|br)|small|flag(country|u)?|marriage|url|abbr|nihongo|(birth|death) year( and age)?"
 )
 _LIST = re.compile(r"ubl|hlist|(unbulleted|bulleted|plain|flat|collapsible) ?list")
 _FIXED = {"ndash": "–", "mdash": "—", "snd": " – ", "spaced ndash": " – ", "nbsp": " ", "'": "'"}
@@ -23,7 +23,7 @@ _LAYOUT = re.compile(r".*(caption|(image|logo|map)[ _]?(size|width|alt|upright))
 _FILE_NAME = re.compile(r".*\.(jpe?g|png|svg|gif|tiff?|webp|ogg)", re.IGNORECASE)
 _MARKS = re.compile(r"'{2,}|__[A-Z]+__")
 # What is left where a pronunciation or the like was dropped.
-_GAPS = re.compile(r" ?\([ ,;]*\)|(?<=\()[ ,;]+")
+_GAPS = re.compile(r" ?\([ ,;]*\)|(?<=\()[ ,;]+| (?=,)")
 _FIRST_OF_ENTRY = re.compile(r"^(?:[*#]+|\|-.*\n[|!]).*?\[\[([^\]|#]+)", re.MULTILINE)
 
 

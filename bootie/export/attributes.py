@@ -23,13 +23,14 @@ def write_table(request: Request) -> Export:
 def write_articles(request: Request) -> Export:
     """Write each article with its given and filled values together, and name those it gained."""
     filled: dict[str, dict[str, str]] = defaultdict(dict)
+    classes, records = {}, []
     for row in _rows(request):
+        classes[row["document"]] = row["infobox"]
         filled[row["document"]][row["name"]] = row["value"]
-    classes, records = attributes.classes(request.db), []
     for _, id_, text, _, fields in sorted(texts.by_content(request.db), key=lambda row: row[1]):
         meta = json.loads(fields)
         given = meta.pop(field_name(meta, "attributes"), None) or {}
-        infobox = meta.pop(field_name(meta, "infobox"), None) or classes.get(id_, [""])[0] or None
+        infobox = meta.pop(field_name(meta, "infobox"), None) or classes.get(id_)
         added = {"infobox": infobox, "attributes": given | filled[id_], "filled": list(filled[id_])}
         records.append({"id": id_, "text": text} | meta | added)
     write_records(request.path, records)
