@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import attributes, gold, learners, methods, speed, tagging, terms, topics
+from benchmarks import attributes, gold, learners, methods, relations, speed, tagging, terms, topics
 from benchmarks.corpora import Corpora
 
 SUITES = {
@@ -15,6 +15,7 @@ SUITES = {
     "topics": topics.rows,
     "topic-methods": topics.method_rows,
     "attributes": attributes.rows,
+    "relations": relations.rows,
     "learners": learners.rows,
     "graphs": learners.graph_rows,
     "speed": speed.rows,

@@ -5,6 +5,7 @@ import json
 import random
 import re
 import shutil
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -96,7 +97,7 @@ class Corpora:
         self, name: str, seeds: Seeds, part: str = "*", **options: Any
     ) -> Iterator[Project]:
         """Open a new project. Each corpus is parsed only once."""
-        parsed = self.folder / f"{name}-{hash((part, *options.items()))}.db"
+        parsed = self.folder / f"{name}-{zlib.crc32(repr((part, options)).encode())}.db"
         if not parsed.exists():
             Project.init(
                 parsed, corpus=self.write_text(name, self.records(name, part)), **options

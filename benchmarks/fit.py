@@ -25,6 +25,8 @@ from bootie.loop.method import Lexicon, best_first
 from bootie.loop.workspace import Workspace
 
 PENALTY = 30
+# For relations. No practice run has the first two, and in plainer text than theirs the last tells.
+SET_BY_JUDGEMENT = ("a seed pattern", "have their slots' labels", "a member's pattern, with words")
 
 
 class Examples(NamedTuple):
@@ -120,6 +122,8 @@ def fit(found: Sequence[Examples], old: Weights) -> Weights:
 
 
 def _bounds(view: str, name: str, weight: float, unit: float) -> tuple[float | None, float | None]:
+    if name in SET_BY_JUDGEMENT and view != "patterns":
+        return weight * unit, weight * unit
     if view == "boundaries" or name == "constant":
         return None, None
     least = 0.01 * unit

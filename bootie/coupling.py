@@ -9,6 +9,10 @@ from bootie.errors import BootieError, quoted
 FILE_NAME = "labels.toml"
 Declarations = dict[str, dict[str, list[str]]]
 
+SIDES = ("head", "tail")
+#: For each cardinality, the sides whose terms may have only one partner.
+CARDINALITIES = {"many-to-many": (), "many-to-one": (0,), "one-to-many": (1,), "one-to-one": (0, 1)}
+_KEYS = ("contains", "overlaps", *SIDES, "cardinality")
 _EXAMPLE = 'Write a table for each label, as in [places] and then contains = ["cities"].'
 
 
@@ -28,6 +32,32 @@ class Coupling:
 
     def above(self, label: str) -> list[str]:
         return sorted(other for other in self.declarations if label in self.within(other))
+
+    def argument_label(self, relation: str, side: str) -> str | None:
+        return next(iter(self.declarations.get(relation, {}).get(side, ())), None)
+
+    def single_partners(self, relation: str) -> tuple[int, ...]:
+        declared = self.declarations.get(relation, {}).get("cardinality", ["many-to-many"])
+        return CARDINALITIES[declared[0]]
+
+    def check_relations(self, is_relation: dict[str, bool]) -> None:
+        """Insist that only relations have arguments, and that those are labels of terms."""
+        for label, table in self.declarations.items():
+            has_sides = any(key in table for key in _KEYS[2:])
+            if has_sides and is_relation.get(label) is False:
+                raise BootieError(
+                    f'{FILE_NAME}: "{label}" has a head, tail or cardinality, but is no relation.\n'
+                    "Give it pairs as seeds, with a tab between their terms."
+                )
+            for key in set(table) - {"cardinality"}:
+                wanted = False if key in SIDES else is_relation.get(label)
+                if wrong := [
+                    n for n in table[key] if {is_relation.get(n), wanted} == {True, False}
+                ]:
+                    raise BootieError(
+                        f'{FILE_NAME}: the "{key}" of "{label}" cannot be "{wrong[0]}".\n'
+                        f"Name {'a relation' if wanted else 'a label of terms'} there."
+                    )
 
     def excludes(self, first: str, second: str) -> bool:
         """Say whether no term may have both labels."""
@@ -52,7 +82,8 @@ def read_declarations(paths: Iterable[Path], labels: Collection[str]) -> Declara
         # A label may have seeds that were left out this time, or only the labels within it.
         known = {*labels, *(sibling.stem for sibling in path.parent.iterdir())}
         known |= {label for label, table in found.items() if table.get("contains")}
-        named = {*found, *(name for table in found.values() for v in table.values() for name in v)}
+        lists = (v for table in found.values() for key, v in table.items() if key != "cardinality")
+        named = {*found, *(name for names in lists for name in names)}
         if unknown := sorted(named - known):
             raise BootieError(
                 f"{path}: there are no seeds for {quoted(unknown)}.\n"
@@ -67,11 +98,14 @@ def read_declarations(paths: Iterable[Path], labels: Collection[str]) -> Declara
 
 
 def _declaration(path: Path, label: str, table: object) -> dict[str, list[str]]:
-    if isinstance(table, dict) and set(table) <= {"contains", "overlaps"}:
+    if isinstance(table, dict) and set(table) <= set(_KEYS):
         lists = {key: value if isinstance(value, list) else [value] for key, value in table.items()}
-        if all(isinstance(name, str) for names in lists.values() for name in names):
+        is_text = all(isinstance(name, str) for names in lists.values() for name in names)
+        is_single = all(len(lists[key]) == 1 for key in _KEYS[2:] if key in lists)
+        if is_text and is_single and set(lists.get("cardinality", ())) <= set(CARDINALITIES):
             return lists
     raise BootieError(
-        f'{path}: "{label}" may only have "contains" and "overlaps", each a list of labels.\n'
-        f"{_EXAMPLE}"
+        f'{path}: "{label}" may only have "contains" and "overlaps", each a list of labels, and if '
+        'it is a relation "head" and "tail", each one label, and "cardinality", one of '
+        f"{quoted(list(CARDINALITIES))}.\n{_EXAMPLE}"
     )

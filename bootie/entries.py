@@ -1,8 +1,9 @@
 """Terms and patterns as the user gives them, and the statuses that they can have."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-Kind = Literal["term", "pattern", "document"]
+Kind = Literal["term", "pattern", "pair", "document"]
 
 SEED, PROMOTED, ACCEPTED = "seed", "promoted", "accepted"
 REJECTED, WITHDRAWN, REMOVED = "rejected", "withdrawn", "removed"
@@ -10,8 +11,17 @@ GIVEN = (SEED, ACCEPTED)
 HELD = (*GIVEN, PROMOTED)
 
 
+# Between a pair's terms in its text. Its key has a tab there.
+ARROW = " → "
+
+
+def is_relational(kind: str, key: str) -> bool:
+    """Say whether an entry is a pair or a pair pattern, and so its label a relation."""
+    return kind == "pair" or (kind == "pattern" and "[Y]" in key)
+
+
 class Entry(NamedTuple):
-    """A term, pattern or document under a label. A keyword is a term."""
+    """A term, pattern, pair or document under a label. A keyword is a term."""
 
     kind: Kind
     key: str  # Equal for all its spellings.
@@ -19,3 +29,7 @@ class Entry(NamedTuple):
     label: str
     status: str
     origin: str = ""  # The file and line that it came from.
+
+
+def held_labels(entries: Iterable[Entry]) -> list[str]:
+    return sorted({entry.label for entry in entries if entry.status in HELD})

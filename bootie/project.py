@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from bootie.actions.jobs import Job, job_for
+from bootie.actions.jobs import Job, job_for, last_method, methods_for
 from bootie.attributes.overview import explain_article, overview
 from bootie.corpus.documents import Reading
 from bootie.entries import ACCEPTED, REJECTED, SEED, Entry
 from bootie.errors import BootieError, count, takes_no_seeds
-from bootie.loop.methods import TASKS, chosen_method
+from bootie.loop.methods import chosen_method
 from bootie.results import (
     Changes,
     Evaluation,
@@ -23,6 +23,7 @@ from bootie.results import (
     Filled,
     Iteration,
     Labelled,
+    Related,
     Run,
     Search,
     Status,
@@ -30,7 +31,7 @@ from bootie.results import (
     Tagged,
     Training,
 )
-from bootie.store import attributes, connection, labellings, log, reports, tagger, texts
+from bootie.store import attributes, connection, labellings, log, pairs, reports, tagger, texts
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -84,7 +85,7 @@ class Project:
             connection.save_settings(db, setup.settings_for(task, words, model, encoder))
             added, _ = setup.take_in(db, given, [], workers, progress, undoable=False)
             job = job_for(db, task)
-            job.workspace.save_mentions()
+            job.save_mentions()
             job.check([entry for entry in added if entry.status == SEED], needs_one=True)
         return cls(path)
 
@@ -209,6 +210,7 @@ class Project:
                 doubted_seeds=reports.doubted_seeds(self.db, self._label(label)),
                 tagger=tagger.state(self.db),
                 task=self.task,
+                relations=reports.relations(self.db),
                 labelled=labellings.counts(self.db),
                 infoboxes=infoboxes,
             )
@@ -223,6 +225,11 @@ class Project:
         with self._transaction(writes=False):
             return reports.patterns(self.db, self._label(label))
 
+    def pairs(self, label: str | None = None) -> list[dict[str, Any]]:
+        """Return the rows of the `pairs` view."""
+        with self._transaction(writes=False):
+            return pairs.rows(self.db, self._label(label))
+
     def document_labels(self) -> list[dict[str, Any]]:
         """Return the rows of the `document_labels` view, for topics and senses."""
         with self._transaction(writes=False):
@@ -235,10 +242,8 @@ class Project:
 
     def search(self, text: str, limit: int = 20) -> Search:
         """Find where a term occurs, or what a pattern would extract."""
-        from bootie.seeds import identify
-
         with self._transaction(writes=False):
-            return self._job.search(identify(text)[2], limit)
+            return self._job.search(text, limit)
 
     def why(self, text: str) -> Explanation:
         """Trace a term, pattern or document's label back to the seeds, or say why there is none."""
@@ -253,7 +258,7 @@ class Project:
                 return explain_document(self.db, key, text)
             if found := chains(self.db, kind, key):
                 return Explanation(text, found, [])
-            return Explanation(text, [], self._job.why_not(kind, text, self._last_method()))
+            return Explanation(text, [], self._job.why_not(kind, text, last_method(self.db)))
 
     def train(
         self,
@@ -302,7 +307,7 @@ class Project:
         untrained: bool = False,
         workers: int | None = None,
         **reading: Any,
-    ) -> Iterator[Tagged] | Iterator[Labelled] | Iterator[Filled]:
+    ) -> Iterator[Tagged] | Iterator[Related] | Iterator[Labelled] | Iterator[Filled]:
         """Tag the documents in some files and folders, and then some `texts`, one at a time.
 
         With `untrained`, use the lexicon and patterns even if there is a trained tagger.
@@ -335,7 +340,7 @@ class Project:
         from bootie.actions.compare import compare
 
         methods = [methods] if isinstance(methods, str) else methods
-        names = [chosen_method(self.task, name) for name in methods] or TASKS[self.task]
+        names = [chosen_method(self.task, name) for name in methods] or methods_for(self.db)
         options["untrained"] = True
         self.evaluate(gold, **options)  # A fault in the gold should not wait for the first run.
         n = self.status().iterations or 10
@@ -382,9 +387,6 @@ class Project:
     def _label(self, label: str | None) -> str | None:
         return None if label is None else reports.known_label(self.db, label)
 
-    def _last_method(self) -> str:
-        return chosen_method(self.task, (reports.last_iteration(self.db) or {}).get("method"))
-
     @property
     def _job(self) -> Job:
         self._started = self._started or job_for(self.db, self.task)
@@ -405,4 +407,4 @@ class Project:
         """Change the text or the terms, and their mentions with them."""
         with self._transaction(writes=True):
             yield
-            self._job.workspace.save_mentions()
+            self._job.save_mentions()

@@ -1,8 +1,10 @@
 """What the methods of `Project` return."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 TERM_COLUMNS = ("term", "label", "iteration", "score", "status", "mentions")
+PAIR_COLUMNS = ("head", "tail", "label", "iteration", "score", "status", "mentions")
 ATTRIBUTE_COLUMNS = (
     *("document", "name", "value", "score", "sentence"),
     *("start_char", "end_char", "infobox", "iteration"),
@@ -22,6 +24,7 @@ class Iteration(NamedTuple):
     withdrawn: list[Scored]
     used_up: list[str]  # The labels that found nothing.
     relabelled: int | None = None  # For topics and senses, the items with a new label.
+    pairs: Sequence[Scored] = ()
 
 
 class Stop(NamedTuple):
@@ -63,6 +66,7 @@ class Status(NamedTuple):
     tagger: str  # "untrained", "trained", or "outdated" if the lexicon has changed since.
     task: str
     labelled: dict[str, int]  # For topics and senses, the items that each label has.
+    relations: list[str]  # The labels that are relations.
     infoboxes: Infoboxes | None = None
 
 
@@ -134,6 +138,27 @@ class Tagged(NamedTuple):
     spans: list[Span]
 
 
+class Relation(NamedTuple):
+    """A statement that a tagger found. `head` and `tail` index its document's spans."""
+
+    head: int
+    tail: int
+    label: str
+    head_text: str  # In full, where the span is a short name.
+    tail_text: str
+    score: float
+    reason: str
+
+
+class Related(NamedTuple):
+    """A tagged document, in a project that has relations."""
+
+    id: str
+    text: str
+    spans: list[Span]
+    relations: list[Relation]
+
+
 class Labelled(NamedTuple):
     """A document's topic, or a word's sense in it."""
 
@@ -172,6 +197,7 @@ class Evaluation(NamedTuple):
     misses: list[dict[str, Any]]  # Commonest first, like the false alarms.
     false_alarms: list[dict[str, Any]]
     iterations: list[dict[str, Any]]  # The precision of the terms that each promoted.
+    relations: "Evaluation | None" = None  # If both spans and relations were scored.
 
 
 class Export(NamedTuple):

@@ -22,9 +22,11 @@ from bootie.corpus.files import (
     uncompressed,
 )
 from bootie.corpus.text import term_key
-from bootie.entries import REJECTED, SEED, WITHDRAWN, Entry, Kind
+from bootie.coupling import SIDES
+from bootie.entries import ARROW, REJECTED, SEED, WITHDRAWN, Entry, Kind
 from bootie.errors import BootieError
 from bootie.patterns.notation import is_pattern, parse_pattern
+from bootie.patterns.pair_notation import is_pair_pattern, parse_pair_pattern
 
 FORMATS = (".txt", *TABLES, *JSON_LINES)
 LONGEST_TERM = 50
@@ -33,10 +35,30 @@ logger = logging.getLogger(__name__)
 
 
 def identify(text: str) -> tuple[Kind, str, str]:
-    """Return the kind, key and tidy text of a term or pattern."""
+    """Return the kind, key and tidy text of a term, a pattern, or two terms and a tab."""
     if is_pattern(text):
-        pattern = str(parse_pattern(text))
+        pattern = str(parse_pair_pattern(text) if is_pair_pattern(text) else parse_pattern(text))
         return "pattern", pattern, pattern
+    if len(cells := re.split(r"\s*\t\s*", text.strip())) > 2:
+        raise BootieError(
+            f'"{" | ".join(cells)[:60]}" has {len(cells)} cells, and a pair has two.\n'
+            "Keep one tab between the two terms, or name a table with a header *.tsv."
+        )
+    return identify_pair(*cells) if len(cells) == 2 else _identify_term(text)
+
+
+def identify_pair(head: str, tail: str) -> tuple[Kind, str, str]:
+    (_, head_key, head), (_, tail_key, tail) = _identify_term(head), _identify_term(tail)
+    # The first spaced arrow must be the one between the terms.
+    return "pair", f"{head_key}\t{tail_key}", re.sub(" ?→ ?", "→", head) + ARROW + tail
+
+
+def with_tab(text: str) -> str:
+    """Take "A → B" or "A -> B" as a pair, since a tab is hard to type in a command."""
+    return text if is_pattern(text) or "\t" in text else re.sub(" (→|->) ", "\t", text, count=1)
+
+
+def _identify_term(text: str) -> tuple[Kind, str, str]:
     key = term_key(text)
     if not key:
         raise BootieError('The term is empty.\nGive a term, or a pattern such as "[X] was hired".')
@@ -71,9 +93,8 @@ def holds_documents(path: Path, reading: Reading) -> bool:
     if format_of(path) in JSON_LINES:
         _, first = next(read_json_lines(path, reading.encoding), (0, {}))
     elif format_of(path) in TABLES:
-        with suppress(BootieError):
-            _, first = next(read_table(path, reading.encoding, [reading.text_field], ""), (0, {}))
-    is_term = field_name(first, "term") or field_name(first, "pattern")
+        first = _first_row(path, reading.encoding, [reading.text_field])
+    is_term = any(field_name(first, name) for name in ("term", "pattern", "tail"))
     return not is_term and field_name(first, reading.text_field) is not None
 
 
@@ -91,27 +112,45 @@ def is_comment(line: str) -> bool:
 
 def _read_file(path: Path, encoding: str) -> Iterator[Entry]:
     if format_of(path) in TABLES:
-        remedy = "Head the columns term and label, or text and label; or save a list as LABEL.txt."
-        records = read_table(path, encoding, ["term", "label"], remedy)
+        records = _read_table(path, encoding)
     elif format_of(path) in JSON_LINES:
         records = read_json_lines(path, encoding)
     else:
         label = uncompressed(path).stem
         for number, line in enumerate(read_lines(path, encoding), 1):
-            if term_key(line) and not is_comment(line):
+            is_header = "\t" in line and tuple(line.casefold().split()) == SIDES
+            if term_key(line) and not is_comment(line) and not is_header:
                 yield _seed(line, label, f"{path}, line {number}")
         return
     for number, record in records:
         origin = f"{path}, line {number}"
         label = str(_field(record, "label") or "").strip()
         text = _field(record, "term") or _spacy_phrase(_field(record, "pattern"), origin)
-        if not label or not str(text).strip():
-            raise BootieError(f"{origin}: the term or its label is missing.\nFill in both.")
+        # Within a cell a tab is only a space.
+        cells = [text] if text else [_field(record, side) or "" for side in SIDES]
+        cells = [" ".join(str(cell).split()) for cell in cells]
+        if not label or not all(cells):
+            raise BootieError(f"{origin}: a term or its label is missing.\nFill it in.")
         # A table may be bootie's own output, with statuses, and a guard before formulas.
-        seed = _seed(re.sub(r"^'(?=[=+@-])", "", str(text)), label, origin)
+        seed = _seed("\t".join(re.sub(r"^'(?=[=+@-])", "", cell) for cell in cells), label, origin)
         status = str(_field(record, "status")).strip().lower()
         if status != WITHDRAWN:
             yield seed._replace(status=REJECTED) if status == REJECTED else seed
+
+
+def _read_table(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    remedy = (
+        "Head the columns term and label; head, tail and label; or text and label. "
+        "Or save a list as LABEL.txt."
+    )
+    has_pairs = _first_row(path, encoding, [*SIDES, "label"])
+    return read_table(path, encoding, [*SIDES, "label"] if has_pairs else ["term", "label"], remedy)
+
+
+def _first_row(path: Path, encoding: str, columns: list[str]) -> dict[str, Any]:
+    with suppress(BootieError):
+        return next(read_table(path, encoding, columns, ""), (0, {}))[1]
+    return {}
 
 
 def _field(record: dict[str, Any], wanted: str) -> Any:
@@ -139,11 +178,6 @@ def _spacy_phrase(pattern: Any, origin: str) -> str:
 
 def _seed(line: str, label: str, origin: str) -> Entry:
     text = line.strip()
-    if "\t" in text:
-        raise BootieError(
-            f"{origin}: a tab makes this a pair, and relations are not supported.\n"
-            "Put one term on a line, or name a table of terms and labels *.tsv."
-        )
     # "! [X] said" is a pattern that begins with an exclamation mark.
     negated = text.startswith("!") and not (is_pattern(text) and text[1].isspace())
     try:

@@ -27,6 +27,9 @@ class AttributeJob:
     def __init__(self, db: Database) -> None:
         self.db, self.workspace = db, ArticleWorkspace(db)
 
+    def save_mentions(self) -> None:
+        self.workspace.save_mentions()
+
     def iterate(self, method: str, quota: int, growing: bool) -> Iteration | Stop:
         """Train and fill in. Filled values teach nothing, so one iteration does it all."""
         if attributes.state(self.db) == "trained":

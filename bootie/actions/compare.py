@@ -25,7 +25,7 @@ def compare(
                 copy.iterate(n, method=method)
                 seconds, found = round(time.perf_counter() - started, 1), evaluate(copy)
                 row = {name: found.overall[name] for name in ("precision", "recall", "f1")}
-                if copy.task == "terms":
+                if found.iterations or (copy.task == "terms" and not copy.status().relations):
                     right, judged = (
                         sum(r[k] for r in found.iterations) for k in ("right", "judged")
                     )

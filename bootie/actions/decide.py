@@ -21,9 +21,10 @@ from bootie.entries import (
     WITHDRAWN,
     Entry,
     Kind,
+    is_relational,
 )
 from bootie.errors import BootieError, quoted
-from bootie.seeds import identify, seeds_from
+from bootie.seeds import identify, seeds_from, with_tab
 from bootie.store import connection, log, reports
 from bootie.store import texts as stored
 
@@ -55,7 +56,10 @@ def as_seeds(db: Database, texts: Sequence[str], label: str | None) -> list[Entr
     if not label and len(labels) != 1:
         choices = f", as one of {quoted(labels, 20)} or a new one" if labels else ""
         raise BootieError(f'"{texts[0]}" needs a label.\nGive --label{choices}.')
-    return seeds_from({label or labels[0]: texts})
+    label = label or labels[0]
+    is_relation = label.casefold() in map(str.casefold, reports.relations(db))
+    is_new = label.casefold() not in map(str.casefold, labels)
+    return seeds_from({label: map(with_tab, texts) if is_relation or is_new else texts})
 
 
 def add_seeds(db: Database, seeds: Sequence[Entry], *, undoable: bool = True) -> list[Entry]:
@@ -66,6 +70,9 @@ def add_seeds(db: Database, seeds: Sequence[Entry], *, undoable: bool = True) ->
     spelling = {label.casefold(): label for label in labels}
     seeds = _with_ancestors(
         coupling, (s._replace(label=spelling[s.label.casefold()]) for s in seeds)
+    )
+    _check_kinds(
+        [*(entry for own in standing.values() for entry in own.values()), *seeds], coupling
     )
     added: dict[Entry, None] = {}
     displaced = []
@@ -91,7 +98,7 @@ def to_remove(db: Database, texts: Sequence[str], label: str | None) -> list[Ent
     seeds = seeds_from({label or "": texts})
     meant = (named(db, text) for text in texts)
     return [
-        Entry(*other, seed.label, SEED) if other[0] == "document" else seed
+        Entry(*other, seed.label, SEED) if other[0] != seed.kind else seed
         for seed, other in zip(seeds, meant, strict=True)
     ]
 
@@ -127,15 +134,22 @@ def named(db: Database, text: str) -> tuple[Kind, str, str]:
     """Return the kind, key and text of a term, a pattern or, for topics and senses, an id."""
     if connection.task(db) != "terms" and (number := stored.find_document(db, text)) is not None:
         return "document", Document(*stored.record(db, number)).key, text
-    return identify(text)
+    found = identify(text)
+    may_be_pair = found[0] == "term" and with_tab(text) != text and reports.relations(db)
+    return (
+        identify(with_tab(text)) if may_be_pair and not reports.entries(db, *found[:2]) else found
+    )
 
 
 def decide(db: Database, texts: Sequence[str], label: str | None, status: str) -> list[Entry]:
     """Accept or reject terms and patterns, and return what was recorded."""
     label = label and reports.known_label(db, label)
-    standing, labels, coupling = _standing(db), reports.labels(db), connection.coupling(db)
+    standing, coupling = _standing(db), connection.coupling(db)
+    relations = reports.relations(db)
+    others = [name for name in reports.labels(db) if name not in relations]
     decisions = []
     for kind, key, text in (named(db, text) for text in texts):
+        labels = relations if is_relational(kind, key) else others
         if kind == "document" and status == REJECTED:
             raise BootieError(
                 f'"{text}" is a document.\nGive it its right label with "bootie accept".'
@@ -149,7 +163,7 @@ def decide(db: Database, texts: Sequence[str], label: str | None, status: str) -
             raise BootieError(
                 f'"{text}" needs a label.\nGive --label, as one of {quoted(labels, 20)}.'
                 if labels
-                else 'The project has no labels.\nAdd seeds first, with "bootie add".'
+                else f'The project has no label for "{text}".\nAdd seeds first, with "bootie add".'
             )
         if status == ACCEPTED:
             chosen += coupling.above(chosen[0])
@@ -165,6 +179,7 @@ def decide(db: Database, texts: Sequence[str], label: str | None, status: str) -
                     continue
             decisions.append(decision)
     decisions = list(dict.fromkeys(decisions))
+    _check_kinds([*(e for own in standing.values() for e in own.values()), *decisions], coupling)
     log.save_decisions(db, decisions)
     return decisions
 
@@ -193,6 +208,21 @@ def _standing(db: Database) -> dict[tuple[str, str], dict[str, Entry]]:
     for entry in log.standing(db):
         standing[entry.kind, entry.key][entry.label] = entry
     return standing
+
+
+def _check_kinds(entries: Sequence[Entry], coupling: Coupling) -> None:
+    """Insist that each label is either a relation or a label of terms."""
+    first: dict[str, Entry] = {}
+    for entry in entries:
+        other = first.setdefault(entry.label, entry)
+        if is_relational(*other[:2]) != is_relational(*entry[:2]):
+            pair, term = sorted((other, entry), key=lambda each: not is_relational(*each[:2]))
+            raise BootieError(
+                f'{f"{entry.origin}: " if entry.origin else ""}"{entry.label}" would have both '
+                f'pairs, as "{pair.text}", and single terms, as "{term.text}".\n'
+                "Give each its own label. Put a tab between a pair's terms, and nowhere else."
+            )
+    coupling.check_relations({label: is_relational(*entry[:2]) for label, entry in first.items()})
 
 
 def _rivals(coupling: Coupling, entry: Entry, others: Iterable[Entry]) -> list[Entry]:

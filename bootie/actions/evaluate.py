@@ -22,6 +22,7 @@ from bootie.store import connection, reports
 from bootie.tagging.tagger import Tagger
 
 ERRORS_LISTED = 20
+Errors = Counter[tuple[str, str, str]]  # By text, label, and what the other side has instead.
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +31,8 @@ def evaluate(db: Database, tagger: Tagger, gold: list[Gold]) -> Evaluation:
     """Count a span as right if its start, end and label are all a gold span's."""
     scored_as = _scored_labels(tagger.labels, labels_of(gold), connection.coupling(db))
     right: Counter[str] = Counter()
-    misses: Counter[tuple[str, str, str]] = Counter()
-    false_alarms: Counter[tuple[str, str, str]] = Counter()
+    misses: Errors = Counter()
+    false_alarms: Errors = Counter()
     taggings = tagged(tagger, (("", document.text) for document in gold))
     for document, (_, text, tagging) in zip(gold, taggings, strict=True):
         wanted = {span for span in document.spans if span.label in scored_as.values()}
@@ -42,6 +43,14 @@ def evaluate(db: Database, tagger: Tagger, gold: list[Gold]) -> Evaluation:
         judged = (span for span in found - wanted if not _touched(span, document.unknown))
         false_alarms.update(_described(text, judged, document.spans))
 
+    labels = sorted(set(scored_as.values()))
+    iterations = list(_by_iteration(db, gold, scored_as))
+    return scored_by_label(labels, right, misses, false_alarms)._replace(iterations=iterations)
+
+
+def scored_by_label(
+    labels: list[str], right: Counter[str], misses: Errors, false_alarms: Errors
+) -> Evaluation:
     def scores(name: str, labels: Iterable[str]) -> dict[str, Any]:
         missed, false = (
             sum(number for (_, label, _), number in errors.items() if label in labels)
@@ -49,14 +58,9 @@ def evaluate(db: Database, tagger: Tagger, gold: list[Gold]) -> Evaluation:
         )
         return {"label": name} | measures(sum(right[label] for label in labels), false, missed)
 
-    labels = sorted(set(scored_as.values()))
-    return Evaluation(
-        [scores(label, [label]) for label in labels],
-        scores("all", labels),
-        _commonest(misses, "tagged"),
-        _commonest(false_alarms, "gold"),
-        list(_by_iteration(db, gold, scored_as)),
-    )
+    by_label = [scores(label, [label]) for label in labels]
+    errors = _commonest(misses, "tagged"), _commonest(false_alarms, "gold")
+    return Evaluation(by_label, scores("all", labels), *errors, [])
 
 
 def measures(right: int, false: int, missed: int) -> dict[str, float]:
@@ -102,7 +106,7 @@ def _described(
         yield words(span), span.label, ", ".join(instead)
 
 
-def _commonest(errors: Counter[tuple[str, str, str]], other_side: str) -> list[dict[str, Any]]:
+def _commonest(errors: Errors, other_side: str) -> list[dict[str, Any]]:
     ranked = sorted(errors.items(), key=lambda pair: (-pair[1], pair[0]))[:ERRORS_LISTED]
     return [
         {"text": text, "label": label, "count": number, other_side: instead}

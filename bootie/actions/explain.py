@@ -4,7 +4,7 @@ import json
 
 from sqlite_utils import Database
 
-from bootie.entries import GIVEN, PROMOTED, SEED
+from bootie.entries import GIVEN, PROMOTED, SEED, is_relational
 from bootie.results import Explanation, Mention, Reason, Step
 from bootie.store import labellings, reports
 from bootie.store.reports import Row
@@ -41,10 +41,11 @@ def _chain(db: Database, entry: Row | None) -> list[Step]:
         was_promoted = entry["promotion"] is not None and entry["status"] != SEED
         support = reports.support(db, entry["promotion"]) if was_promoted else []
         steps.append(_step(entry, support))
-        other_kind = "pattern" if entry["kind"] == "term" else "term"
+        item_kind = "pair" if is_relational(entry["kind"], entry["key"]) else "term"
+        other_kind = item_kind if entry["kind"] == "pattern" else "pattern"
         leads = [(other_kind, row["key"]) for row in support]
         if was_promoted and (through := json.loads(entry["promotion_detail"]).get("through")):
-            leads = [("term", through)]
+            leads = [(item_kind, through)]
         parents = [
             parent
             for lead in leads

@@ -9,6 +9,7 @@ from sqlite_utils import Database
 
 from bootie.actions import inputs, search
 from bootie.actions.evaluate_labels import evaluate
+from bootie.actions.jobs import last_method
 from bootie.corpus.documents import Document, Reading
 from bootie.corpus.text import term_key
 from bootie.entries import Entry, Kind
@@ -17,10 +18,9 @@ from bootie.labelling import iterate, tag
 from bootie.labelling.keywords import KeywordJudge
 from bootie.labelling.workspace import ItemWorkspace, Model, mentions_of
 from bootie.loop.embeddings import Embeddings
-from bootie.loop.methods import chosen_method
-from bootie.patterns.notation import is_pattern
 from bootie.results import Evaluation, Iteration, Labelled, Search, Stop
-from bootie.store import connection, reports
+from bootie.seeds import identify
+from bootie.store import connection
 
 
 class ItemJob:
@@ -34,12 +34,15 @@ class ItemJob:
         self._workspace.refresh()
         return self._workspace
 
+    def save_mentions(self) -> None:
+        self._workspace.save_mentions()
+
     def iterate(self, method: str, quota: int, growing: bool) -> Iteration | Stop:
         return iterate.run_iteration(self.workspace, method, quota, growing=growing)
 
     def check(self, entries: Sequence[Entry], *, needs_one: bool) -> None:
         workspace = self.workspace
-        if patterns := [entry for entry in entries if entry.kind == "pattern"]:
+        if patterns := [entry for entry in entries if entry.kind in ("pattern", "pair")]:
             raise _no_patterns(patterns[0].text)
         if connection.coupling(self.db).declarations:
             raise BootieError("Topics and senses always exclude each other.\nRemove labels.toml.")
@@ -53,7 +56,7 @@ class ItemJob:
         )
 
     def search(self, text: str, limit: int) -> Search:
-        if is_pattern(text):
+        if identify(text)[0] != "term":
             raise _no_patterns(text)
         spans, _ = mentions_of(self.workspace.tokens, [term_key(text)])
         return search.in_context(
@@ -86,8 +89,7 @@ class ItemJob:
     def _model(self) -> Model:
         if not self.workspace.labels:
             raise no_seeds()
-        last = (reports.last_iteration(self.db) or {}).get("method")
-        return self._workspace.model(chosen_method("topics", last))
+        return self._workspace.model(last_method(self.db))
 
     def _near(self, text: str) -> list[str]:
         words, least = self._workspace.tokens.words, search.LEAST_LIKENESS
@@ -96,4 +98,4 @@ class ItemJob:
 
 
 def _no_patterns(text: str) -> BootieError:
-    return BootieError(f'"{text}" is a pattern, and this task has none.\nGive a keyword.')
+    return BootieError(f'"{text}" is a pattern or a pair, and this task has none.\nGive a keyword.')

@@ -4,6 +4,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from sqlite_utils import Database
 
+from bootie.loop.methods import SNOWBALLS, TASKS, chosen_method
+from bootie.store import connection, reports
+
 if TYPE_CHECKING:
     from bootie.actions.attribute_job import AttributeJob
     from bootie.actions.item_job import ItemJob
@@ -24,3 +27,16 @@ def job_for(db: Database, task: str) -> Job:
     from bootie.actions.item_job import ItemJob
 
     return ItemJob(db)
+
+
+def last_method(db: Database) -> str:
+    return chosen_method(connection.task(db), (reports.last_iteration(db) or {}).get("method"))
+
+
+def methods_for(db: Database) -> list[str]:
+    """List the methods that would make a difference to the project."""
+    relations, has_encoder = reports.relations(db), connection.settings(db)["encoder"] != "none"
+    has_terms = len(reports.labels(db)) > len(relations) or not relations
+    default, *others = TASKS[connection.task(db)]
+    others = [name for name in others if (relations if name in SNOWBALLS else has_terms)]
+    return [default, *(name for name in others if has_encoder or name != "breds")]

@@ -15,13 +15,19 @@ logger = logging.getLogger(__name__)
 
 
 def gold_documents(
-    given: Any, reading: Reading, labels: Collection[str], rename: Mapping[str, str]
+    given: Any,
+    reading: Reading,
+    labels: Collection[str],
+    rename: Mapping[str, str],
+    with_relations: bool = False,
 ) -> list[Gold]:
     paths = as_paths(given)
     listed = find_files(paths, FORMATS, "bootie")
     if skipped := [path.name for path in listed.skipped if path.name[0] != "."]:
         logger.warning(f"Skipped {quoted(skipped)} among the gold; to read one, name it itself.")
-    documents = [document for path in listed.files for document in read_gold(path, reading)]
+    documents = [
+        document for path in listed.files for document in read_gold(path, reading, with_relations)
+    ]
     found = labels_of(documents)
     if not found:
         raise BootieError(
@@ -29,9 +35,13 @@ def gold_documents(
             'Give JSON Lines with "text" and "spans", a CoNLL file or a DocBin.'
         )
     _check_edges(documents)
+    found = sorted({*found, *(r.label for document in documents for r in document.relations)})
     own = own_labels(found, labels, rename)
     return [
-        document._replace(spans=[span._replace(label=own[span.label]) for span in document.spans])
+        document._replace(
+            spans=[span._replace(label=own[span.label]) for span in document.spans],
+            relations=[each._replace(label=own[each.label]) for each in document.relations],
+        )
         for document in documents
     ]
 
@@ -70,7 +80,7 @@ def _plain(label: str) -> str:
 def _check_edges(documents: list[Gold]) -> None:
     """Spans that cut words are rare in true gold, and common if offsets are counted another way."""
     cutting = []
-    for text, spans, _ in documents:
+    for text, spans, *_ in documents:
         edges = {edge for token in TOKEN.finditer(text) for edge in token.span()} if spans else ()
         cutting += [text[start:end] for start, end, _ in spans if not {start, end}.issubset(edges)]
     found = f"Words are cut by {count(len(cutting), 'gold span')}: {quoted(cutting, 3)}."

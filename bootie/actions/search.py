@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -11,7 +11,7 @@ from bootie.corpus.hashes import phrase_hash
 from bootie.corpus.matching import find_terms
 from bootie.corpus.spans import Spans
 from bootie.corpus.text import words_of
-from bootie.entries import Entry
+from bootie.entries import ARROW, Entry
 from bootie.errors import BootieError, quoted
 from bootie.loop.loaded import Loaded
 from bootie.loop.workspace import Workspace
@@ -43,13 +43,17 @@ def in_context(workspace: Loaded, spans: Spans, limit: int, near: list[str]) -> 
     # One mention of each term comes before a second of any.
     others = np.setdiff1d(np.arange(spans.size), first)
     shown = spans.where(np.concatenate([first[commonest], others])[:limit])
+    return Search(spans.size, terms, mentions_at(workspace, shown), near)
+
+
+def mentions_at(workspace: Loaded, spans: Spans) -> list[Mention]:
     document = lru_cache(maxsize=8)(lambda number: texts.document(workspace.db, number))
     mentions = []
-    for number, start, end, sentence_start, sentence_end in workspace.places(shown):
+    for number, start, end, sentence_start, sentence_end in workspace.places(spans):
         document_id, content = document(number)
         sentence = content[sentence_start:sentence_end]
         mentions.append(Mention(document_id, start, end, sentence, sentence_start))
-    return Search(spans.size, terms, mentions, near)
+    return mentions
 
 
 def matches(task: TermTask, text: str) -> Spans:
@@ -63,7 +67,7 @@ def matches(task: TermTask, text: str) -> Spans:
 
 
 def near_spellings(task: TermTask, term: str) -> list[str]:
-    if is_pattern(term):
+    if is_pattern(term) or ARROW in term:
         return []
     similar_words = [
         match
@@ -83,10 +87,8 @@ def near_spellings(task: TermTask, term: str) -> list[str]:
     return [match for match, _, _ in found]
 
 
-def check_matches(workspace: Workspace, entries: Sequence[Entry], *, needs_one: bool) -> None:
-    """Name the entries that match nothing. They are kept, as later documents may have them."""
-    task = workspace.task
-    entries = list({entry.key: entry for entry in entries}.values())
+def unmatched(task: TermTask, entries: Sequence[Entry]) -> list[Entry]:
+    """Return the terms and patterns that match nothing."""
     terms = [entry.text for entry in entries if entry.kind == "term"]
     found = set(task.tokens.hashes(find_terms(task.tokens, task.names, terms)).tolist())
 
@@ -95,14 +97,13 @@ def check_matches(workspace: Workspace, entries: Sequence[Entry], *, needs_one: 
             return phrase_hash(words_of(entry.text)) in found
         return matches(task, entry.text).size > 0
 
-    missing = [entry for entry in entries if not occurs(entry)]
-    is_fatal = needs_one and len(missing) == len(entries)
-    report_missing(missing, partial(near_spellings, task), is_fatal=is_fatal)
+    return [entry for entry in entries if not occurs(entry)]
 
 
 def report_missing(
     missing: Sequence[Entry], near_to: Callable[[str], list[str]], *, is_fatal: bool
 ) -> None:
+    """Name the entries that match nothing. They are kept, as later documents may have them."""
     if not missing:
         return
     lines = ""

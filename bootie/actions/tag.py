@@ -2,12 +2,12 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from sqlite_utils import Database
 
 from bootie.actions.lexicon_tagger import rejections, rule_tagger
-from bootie.corpus.workers import in_batches, in_workers
+from bootie.corpus.workers import Result, in_batches, in_workers
 from bootie.store import tagger as stored
 from bootie.tagging.dictionary import Dictionary
 from bootie.tagging.tagger import Tagger, Tagging, from_bytes
@@ -37,14 +37,25 @@ def tagged(
     tagger: Tagger, documents: Iterable[tuple[str, str]], workers: int | None = None
 ) -> Iterator[tuple[str, str, Tagging]]:
     """Yield each id and text with its tagging, in order."""
+    most, workers = (PARSED_AT_ONCE, workers) if tagger.parses else (TAGGED_AT_ONCE, 1)
+    for batch, taggings in by_batch(tagger.tag, documents, most, workers):
+        for document, tagging in zip(batch, taggings, strict=True):
+            yield *document, tagging
+
+
+def by_batch(
+    function: Callable[[list[str]], Result],
+    documents: Iterable[tuple[str, str]],
+    most: int,
+    workers: int | None,
+) -> Iterator[tuple[list[tuple[str, str]], Result]]:
+    """Yield batches of ids and texts, each with what the function made of its texts."""
     waiting: deque[list[tuple[str, str]]] = deque()
 
     def texts() -> Iterator[list[str]]:
-        most = PARSED_AT_ONCE if tagger.parses else TAGGED_AT_ONCE
         for batch in in_batches(documents, lambda document: len(document[1]) + 1, most):
             waiting.append(batch)
             yield [text for _, text in batch]
 
-    for taggings in in_workers(tagger.tag, texts(), workers if tagger.parses else 1):
-        for document, tagging in zip(waiting.popleft(), taggings, strict=True):
-            yield *document, tagging
+    for result in in_workers(function, texts(), workers):
+        yield waiting.popleft(), result

@@ -1,52 +1,125 @@
-"""What the commands do in a project of terms. `item_job` has the same for topics and senses."""
+"""What the commands do in a project of terms and relations. Each other task has its own job."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sqlite_utils import Database
 
-from bootie.actions import search, tag
+from bootie.actions import search, search_pairs, tag, tag_relations
+from bootie.actions.decide import named
 from bootie.actions.evaluate import evaluate
-from bootie.actions.match_gold import gold_documents
+from bootie.actions.jobs import last_method
+from bootie.actions.match_gold import gold_documents, labels_of
 from bootie.actions.why_not import why_not
 from bootie.corpus.documents import Document, Reading
-from bootie.entries import Entry, Kind
-from bootie.loop.iterate import run_iteration
+from bootie.entries import Entry, Kind, held_labels, is_relational
+from bootie.loop.iterate import growing_quota, record, term_turn
+from bootie.loop.method import Lexicon
 from bootie.loop.workspace import Workspace
-from bootie.results import Evaluation, Iteration, Search, Stop, Tagged
-from bootie.store import reports
+from bootie.relations.iterate import pair_turn
+from bootie.relations.tag import RelationTagger
+from bootie.relations.workspace import Relations
+from bootie.results import Evaluation, Iteration, Related, Search, Stop, Tagged
+from bootie.store import connection, reports, tagger
+from bootie.tagging.tagger import Tagger
 
 
 class TermJob:
     def __init__(self, db: Database) -> None:
         self.db, self._workspace = db, Workspace(db)
+        self._relations = Relations(self._workspace)
 
     @property
     def workspace(self) -> Workspace:
         self._workspace.refresh()
         return self._workspace
 
+    @property
+    def relations(self) -> Relations:
+        self._workspace.refresh()
+        return self._relations.refreshed()
+
+    def save_mentions(self) -> None:
+        self._workspace.save_mentions()
+        self._relations.save_mentions()
+
     def iterate(self, method: str, quota: int, growing: bool) -> Iteration | Stop:
-        return run_iteration(self.workspace, method, quota, growing=growing)
+        relations, workspace, turns = self.relations, self._workspace, []
+
+        def most(lexicon: Lexicon) -> int:
+            return growing_quota(lexicon, quota) if growing else quota
+
+        if held_labels(workspace.entries):
+            lexicon = self._term_lexicon()
+            turns.append(term_turn(workspace, lexicon, method, most(lexicon)))
+        if relations.labels:
+            lexicon = relations.lexicon()
+            turns.append(pair_turn(relations, lexicon, method, most(lexicon)))
+        workspace.embeddings.save()
+        if isinstance(result := record(self.db, method, turns), Iteration):
+            self.save_mentions()
+        return result
 
     def check(self, entries: Sequence[Entry], *, needs_one: bool) -> None:
-        search.check_matches(self.workspace, entries, needs_one=needs_one)
+        entries = list({entry.key: entry for entry in entries}.values())
+        paired = [entry for entry in entries if is_relational(*entry[:2])]
+        task = self.workspace.task
+        missing = search.unmatched(task, [e for e in entries if not is_relational(*e[:2])])
+        missing += search_pairs.unmatched(self.relations, paired) if paired else []
+        is_fatal = needs_one and len(missing) == len(entries)
+        search.report_missing(missing, partial(search.near_spellings, task), is_fatal=is_fatal)
 
     def search(self, text: str, limit: int) -> Search:
+        kind, key, text = named(self.db, text)
+        if is_relational(kind, key):
+            return search_pairs.search_pairs(self.relations, kind, text, limit)
         return search.search(self.workspace, text, limit)
 
     def why_not(self, kind: Kind, text: str, method: str) -> list[str]:
+        if is_relational(kind, text):
+            return search_pairs.why_not(self.relations, kind, text, method)
         return why_not(self.workspace, kind, text, method)
 
     def tag(
         self, documents: Iterable[Document], untrained: bool, workers: int | None
-    ) -> Iterator[Tagged]:
-        tagger, texts = tag.current_tagger(self.db, untrained), (each[:2] for each in documents)
-        found = tag.tagged(tagger, texts, workers)
+    ) -> Iterator[Tagged] | Iterator[Related]:
+        texts = (each[:2] for each in documents)
+        if reports.relations(self.db) and self.relations.labels:
+            terms = tag.current_tagger(self.db, untrained) if self._tags_terms(untrained) else None
+            return self._related(texts, terms, workers)
+        found = tag.tagged(tag.current_tagger(self.db, untrained), texts, workers)
         return (Tagged(id_, text, tagging.spans) for id_, text, tagging in found)
 
     def evaluate(
         self, gold: Any, reading: Reading, rename: Mapping[str, str], untrained: bool
     ) -> Evaluation:
-        documents = gold_documents(gold, reading, reports.labels(self.db), rename)
-        return evaluate(self.db, tag.current_tagger(self.db, untrained), documents)
+        """Score the spans, the relations, or both: whichever the project and the gold share."""
+        labels, relations = reports.labels(self.db), reports.relations(self.db)
+        documents = gold_documents(gold, reading, labels, rename, bool(relations))
+        has_terms, of_relations = self._tags_terms(untrained), None
+        if relations and (any(each.relations for each in documents) or not has_terms):
+            found = self._related((("", each.text) for each in documents), None, None)
+            of_relations = tag_relations.evaluate(documents, found, relations)
+            if not has_terms or not set(labels) & set(labels_of(documents)):
+                return of_relations
+        of_spans = evaluate(self.db, tag.current_tagger(self.db, untrained), documents)
+        return of_spans._replace(relations=of_relations)
+
+    def _term_lexicon(self) -> Lexicon:
+        lexicon = self._workspace.lexicon()
+        if not self._relations.labels:
+            return lexicon
+        return replace(lexicon, by_pairs=self._relations.vouching(lexicon.labels))
+
+    def _tags_terms(self, untrained: bool) -> bool:
+        has_labels = len(reports.labels(self.db)) > len(reports.relations(self.db))
+        return has_labels or not (untrained or tagger.state(self.db) == "untrained")
+
+    def _related(
+        self, texts: Iterable[tuple[str, str]], terms: Tagger | None, workers: int | None
+    ) -> Iterator[Related]:
+        relations = RelationTagger(self.relations, last_method(self.db))
+        model = connection.settings(self.db)["model"]
+        return tag_relations.tagged(relations, terms, model, texts, workers)

@@ -20,7 +20,7 @@ def why_not(workspace: Workspace, kind: Kind, text: str, method: str) -> list[st
         )
     if kind == "pattern":
         items = {task.find(task.tokens.text(*span)) for span in zip(*spans, strict=True)}
-        return _for_pattern(lexicon, [item for item in items if item is not None])
+        return pattern_verdict(lexicon, [item for item in items if item is not None], "term")
     found = f"It occurs {count(spans.size, 'time')}."
     item = task.find(text)
     if item is None or not lexicon.available[item]:
@@ -49,12 +49,12 @@ def _for_item(
     return ["None of the best patterns extracts it."]
 
 
-def _for_pattern(lexicon: Lexicon, items: list[int]) -> list[str]:
-    known = lexicon.members[:, items].sum(axis=1)
+def pattern_verdict(lexicon: Lexicon, items: list[int], noun: str) -> list[str]:
+    known = lexicon.members[:, items].sum(axis=1) if lexicon.labels else np.zeros(0, int)
     shares = [f"{n:,} {label}" for label, n in zip(lexicon.labels, known, strict=True) if n]
-    found = f"It extracts {count(len(items), 'term')}; known are {', '.join(shares) or 'none'}."
+    found = f"It extracts {count(len(items), noun)}; known are {', '.join(shares) or 'none'}."
     if len(items) == 1:
-        return [found, "A pattern must extract two different terms to be worth anything."]
+        return [found, f"A pattern must extract two different {noun}s to be worth anything."]
     if known.sum() == len(items):
         return [found, "It would find nothing new."]
-    return [found, "Other patterns are more precise, or extract more of the known terms."]
+    return [found, f"Other patterns are more precise, or extract more of the known {noun}s."]

@@ -46,6 +46,7 @@ main = _Commands(
         look.status,
         look.terms,
         look.patterns,
+        look.pairs,
         attributes.attributes,
         look.why,
         look.search,

@@ -61,7 +61,7 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     metavar="N",
     type=click.IntRange(1),
     default=10,
-    help="The most terms to promote for each label in each.",
+    help="The most terms or pairs to promote for each label in each.",
 )
 @click.option(
     "--until-done", is_flag=True, help="Go on, in growing batches, until nothing is left."
@@ -83,6 +83,8 @@ def iterate(project: Project, **arguments: Any) -> None:
     found = (
         f"{terms} and {patterns}" if project.task == "terms" else terms.replace("term", "keyword")
     )
+    if pairs := sum(len(iteration.pairs) for iteration in run.iterations):
+        found = f"{count(pairs, 'pair')}, {found}".replace(", 0 terms", "")
     done = f"{count(len(run.iterations), 'iteration')} found {found}."
     if run.stop is None:
         say(f"{done} Stopped as asked; there may be more.")
@@ -135,7 +137,7 @@ def _print_iteration(iteration: Iteration) -> None:
         "" if iteration.relabelled is None else f": {count(iteration.relabelled, 'new label')}"
     )
     say(f"Iteration {iteration.number}{changes}")
-    terms, patterns = _by_label(iteration.terms), _by_label(iteration.patterns)
+    terms, patterns = _by_label([*iteration.terms, *iteration.pairs]), _by_label(iteration.patterns)
     withdrawn = _by_label(iteration.withdrawn)
     for label in sorted([*terms, *iteration.used_up]):
         _say_wrapped(f"{label}: {_listed(terms.get(label, [])) or 'used up, for now'}", indent=2)

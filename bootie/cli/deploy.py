@@ -108,16 +108,22 @@ def evaluate(
     if form == "json":
         print_json(found)
         return
-    print_rows([*found.labels, found.overall], list(found.overall), form)
+    rows = [*found.labels, found.overall]
+    if found.relations:
+        rows += [*found.relations.labels, found.relations.overall | {"label": "all relations"}]
+    print_rows(rows, list(found.overall), form)
     sections = {
         "Commonest misses": found.misses[:ERRORS_SHOWN],
         "Commonest false alarms": found.false_alarms[:ERRORS_SHOWN],
+        "Commonest missed relations": found.relations and found.relations.misses[:ERRORS_SHOWN],
+        "Commonest false relations": found.relations
+        and found.relations.false_alarms[:ERRORS_SHOWN],
         "Promoted terms, judged where the gold has them": found.iterations,
     }
-    for title, rows in sections.items():
-        if rows and form is None:
+    for title, listed in sections.items():
+        if listed and form is None:
             say(f"\n{title}")
-            print_rows(rows, list(rows[0]), form)
+            print_rows(listed, list(listed[0]), form)
 
 
 @click.command()

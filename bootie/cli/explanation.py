@@ -58,12 +58,12 @@ def _reasons(step: Step, leads_to: str | None) -> Iterator[str]:
     elif "agreeing" in step.detail:
         items, agreeing = count(step.detail["items"], "item"), step.detail["agreeing"]
         yield f"  Of the {items} that have it, {agreeing:,} were {step.label}. It occurs with:"
-    elif step.kind == "term":
+    elif step.kind in ("term", "pair"):
         earlier = "It was" if step.status == PROMOTED else "It had been promoted, as it was"
         among = ", among them" if len(step.reasons) > REASONS_SHOWN else ""
         yield f"  {earlier} supported by {count(len(step.reasons), 'pattern')}{among}:"
     elif "known" in step.detail:
-        extracted = count(step.detail["extracted"], "term")
+        extracted = count(step.detail["extracted"], "pair" if "[Y]" in step.text else "term")
         known = step.detail["known"]
         yield f"  Of the {extracted} that it extracts, {known:,} counted as {step.label}, such as:"
     # The reason that the explanation goes on with must be among those shown.
@@ -73,5 +73,7 @@ def _reasons(step: Step, leads_to: str | None) -> Iterator[str]:
         yield f"    {reason.text}{times}"
         if reason.example:
             yield f"        {in_context(reason.example)}  ({reason.example.document})"
-    if leads_to and "through" in step.detail and "agreeing" not in step.detail:
+    if leads_to and "alike" in step.detail:
+        yield f'  No known pair is worded just so. The nearest is "{leads_to}".'
+    elif leads_to and "through" in step.detail and "agreeing" not in step.detail:
         yield f'  The first of these also extracts "{leads_to}".'

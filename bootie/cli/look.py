@@ -5,9 +5,10 @@ import click
 from bootie.cli import attributes, options
 from bootie.cli.explanation import explanation_lines
 from bootie.cli.output import in_context, print_json, print_rows, say
+from bootie.entries import ARROW
 from bootie.errors import count, quoted
 from bootie.project import Project
-from bootie.results import TERM_COLUMNS
+from bootie.results import PAIR_COLUMNS, TERM_COLUMNS
 
 TERMS_SHOWN = 15
 
@@ -34,6 +35,7 @@ def status(project: Project, label: str | None, form: str | None) -> None:
         task = f"tagger {status.tagger}" if status.task == "terms" else f"task {status.task}"
         say(f"Parser {status.model}, encoder {status.encoder}, {task}\n")
     found = ["terms", "patterns"] if status.task == "terms" else ["terms", "labelled"]
+    found[1:1] = ["pairs"] * bool(status.relations)
     rows = [row | {"labelled": status.labelled.get(row["label"], 0)} for row in status.labels]
     print_rows(rows, ["label", "seeds", *found, "rejected", "withdrawn"], form)
     if form is None and status.stop_reason:
@@ -64,12 +66,21 @@ def patterns(project: Project, label: str | None, form: str | None) -> None:
     print_rows(project.patterns(label), ["pattern", "label", "iteration", "score", "status"], form)
 
 
+@click.command()
+@one_label
+@options.form
+@options.with_project
+def pairs(project: Project, label: str | None, form: str | None) -> None:
+    """List the pairs of each relation."""
+    print_rows(project.pairs(label), PAIR_COLUMNS, form)
+
+
 @click.command(context_settings=options.TAKES_TEXT)
 @click.argument("text")
 @options.as_json
 @options.with_project
 def why(project: Project, text: str, form: str | None) -> None:
-    """Explain a term, a pattern or a document's label, back to the seeds."""
+    """Explain a term, a pattern, a pair or a document's label, back to the seeds."""
     explanation = project.why(text)
     if form == "json":
         print_json(explanation)
@@ -94,7 +105,8 @@ def search(project: Project, text: str, limit: int, form: str | None) -> None:
         return
     listed = ", ".join(f"{term} ({number:,})" for term, number in found.terms[:TERMS_SHOWN])
     more = ", …" if len(found.terms) > TERMS_SHOWN else ""
-    say(f"{count(found.total, 'mention')} of {count(len(found.terms), 'term')}: {listed}{more}\n")
+    noun = "pair" if all(ARROW in term for term, _ in found.terms) else "term"
+    say(f"{count(found.total, 'mention')} of {count(len(found.terms), noun)}: {listed}{more}\n")
     for mention in found.mentions:
         say(f"{mention.document}: {in_context(mention)}")
     if found.total > len(found.mentions):

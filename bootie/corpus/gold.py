@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,21 +32,28 @@ class GoldSpan(NamedTuple):
     label: str
 
 
+class GoldRelation(NamedTuple):
+    head: tuple[int, int]  # A start and an end.
+    tail: tuple[int, int]
+    label: str
+
+
 class Gold(NamedTuple):
     """One document."""
 
     text: str
     spans: list[GoldSpan]
     unknown: list[tuple[int, int]]  # Stretches that were left unlabelled.
+    relations: Sequence[GoldRelation] = ()
 
 
-def read_gold(path: Path, reading: Reading) -> Iterator[Gold]:
+def read_gold(path: Path, reading: Reading, with_relations: bool) -> Iterator[Gold]:
     if format_of(path) in JSON_LINES:
-        return _read_records(path, reading)
+        return _read_records(path, reading, with_relations)
     return _read_docbin(path) if format_of(path) == ".spacy" else _read_conll(path, reading)
 
 
-def _read_records(path: Path, reading: Reading) -> Iterator[Gold]:
+def _read_records(path: Path, reading: Reading, with_relations: bool) -> Iterator[Gold]:
     has_field = Counter[bool]()
     for line, record in read_json_lines(path, reading.encoding):
         if record.get("answer") in ("reject", "ignore"):  # As Prodigy marks what is not gold.
@@ -58,7 +65,14 @@ def _read_records(path: Path, reading: Reading) -> Iterator[Gold]:
             if not isinstance(listed, list):
                 raise BootieError(f'"{field}" is not a list of spans.\n{_EXAMPLE}')
             has_field[bool(field)] += 1
-            yield Gold(text, sorted({_span(given, text) for given in listed}), [])
+            spans = [_span(given, text) for given in listed]
+            relations = record.get(field_name(record, "relations") or "") or []
+            yield Gold(
+                text,
+                sorted(set(spans)),
+                [],
+                _relations(relations, spans, text) if with_relations else (),
+            )
         except BootieError as error:
             raise BootieError(f"{path}, line {line}: {error}") from None
     if has_field[True] and has_field[False]:
@@ -86,6 +100,26 @@ def _span(given: Any, text: str) -> GoldSpan:
         )
     start += len(words) - len(words.lstrip())
     return GoldSpan(start, start + len(words.strip()), label.strip())
+
+
+def _relations(listed: Any, spans: list[GoldSpan], text: str) -> list[GoldRelation]:
+    """Read relations whose ends index the spans, or, as Prodigy writes them, are spans."""
+    found = []
+    for given in listed if isinstance(listed, list) else [listed]:
+        match {key.lower(): v for key, v in given.items()} if isinstance(given, dict) else None:
+            case {"head_span": dict(head), "child_span": dict(tail), "label": str(label)}:
+                ends = _span(head, text), _span(tail, text)
+            case {"head": int(head), "tail": int(tail), "label": str(label)} if (
+                0 <= min(head, tail) <= max(head, tail) < len(spans)
+            ):
+                ends = spans[head], spans[tail]
+            case _:
+                raise BootieError(
+                    f"{given} is not a relation between two of the {len(spans):,} spans.\n"
+                    'Count the spans from 0, as in {"head": 0, "tail": 1, "label": "works for"}.'
+                )
+        found.append(GoldRelation(ends[0][:2], ends[1][:2], label.strip()))
+    return found
 
 
 def _read_docbin(path: Path) -> Iterator[Gold]:

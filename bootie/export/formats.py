@@ -29,8 +29,11 @@ class Format(NamedTuple):
     can_split: bool = False
     for_items: str | None = None  # The writer for topics and senses, if they have the format.
     for_attributes: str | None = None
+    for_pairs: str | None = None  # It takes the place of `writer` in a project with relations.
 
-    def writer_for(self, task: str) -> str | None:
+    def writer_for(self, task: str, has_relations: bool = False) -> str | None:
+        if has_relations and self.for_pairs:
+            return self.for_pairs
         return {"terms": self.writer, "attributes": self.for_attributes}.get(task, self.for_items)
 
 
@@ -45,12 +48,15 @@ FORMATS = {
         "lexicon.write_table",
         for_items="labels.write_table",
         for_attributes="attributes.write_table",
+        for_pairs="pairs.write_table",
     ),
     "jsonl": Format(
         "lexicon.write_json_lines",
         for_items="labels.write_json_lines",
         for_attributes="attributes.write_articles",
+        for_pairs="pairs.write_json_lines",
     ),
+    "graphml": Format("pairs.write_graph"),
     "seeds": Format("lexicon.write_seeds", is_folder=True, for_items="lexicon.write_seeds"),
 }
 # A folder is replaced only if it is an earlier pipeline, with nothing else in it.
@@ -74,7 +80,7 @@ def export(name: str, request: Request) -> Export:
     is_empty = not reports.labels(request.db) and tagger.state(request.db) == "untrained"
     if is_empty and task != "attributes":
         raise no_seeds()
-    if not (writer := form.writer_for(task)):
+    if not (writer := form.writer_for(task, bool(reports.relations(request.db)))):
         others = [other for other in FORMATS if FORMATS[other].writer_for(task)]
         cause = "is not for attributes" if task == "attributes" else "is only for terms"
         raise BootieError(f"{name} {cause}.\nChoose from {quoted(others)}.")

@@ -11,7 +11,7 @@ from bootie.errors import BootieError, count, quoted
 from bootie.export.formats import Request
 from bootie.results import TERM_COLUMNS, Export
 from bootie.safe_text import write_csv
-from bootie.seeds import is_comment, seeds_from
+from bootie.seeds import is_comment, seeds_from, with_tab
 from bootie.store import connection, log, reports
 
 
@@ -35,7 +35,7 @@ def write_records(path: Path, records: list[dict[str, Any]]) -> None:
 def write_seeds(request: Request) -> Export:
     standing = [entry for entry in log.standing(request.db) if entry.status != WITHDRAWN]
     entries = [entry for entry in standing if entry.kind != "document"]
-    lines = {entry: "!" * (entry.status == REJECTED) + entry.text for entry in entries}
+    lines = {entry: "!" * (entry.status == REJECTED) + _as_typed(entry) for entry in entries}
     lost = [entry for entry, line in lines.items() if not _reads_back(entry, line)]
     request.path.mkdir()
     for label in sorted({entry.label for entry in entries}):
@@ -61,6 +61,10 @@ def _terms_only(request: Request, rows: list[dict[str, Any]]) -> Export:
     patterns = sum(row["status"] in HELD for row in reports.patterns(request.db, None))
     left_out = [f'{count(patterns, "pattern")}, which "bootie patterns --csv" lists']
     return Export(count(len(rows), "term"), left_out if patterns else [])
+
+
+def _as_typed(entry: Entry) -> str:
+    return with_tab(entry.text) if entry.kind == "pair" else entry.text
 
 
 def _reads_back(entry: Entry, line: str) -> bool:

@@ -13,7 +13,7 @@ from bootie.corpus.matching import PhraseIndex
 from bootie.corpus.spans import Spans
 from bootie.corpus.text import words_of
 from bootie.corpus.tokens import Tokens
-from bootie.entries import GIVEN, HELD, Entry
+from bootie.entries import GIVEN, HELD, Entry, held_labels
 from bootie.errors import BootieError
 from bootie.labelling.learners import Examples, fitted, taught_labels
 from bootie.labelling.space import Rows, Space
@@ -66,7 +66,7 @@ class ItemWorkspace(Loaded):
 
     @property
     def labels(self) -> list[str]:
-        return sorted({entry.label for entry in self.entries if entry.status in HELD})
+        return held_labels(self.entries)
 
     @property
     def keywords(self) -> list[Entry]:

@@ -1,8 +1,10 @@
 """One turn of the loop: ask the method, keep what may be kept, and record it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from sqlite_utils import Database
 
 from bootie.entries import PROMOTED, WITHDRAWN
 from bootie.errors import no_seeds
@@ -18,48 +20,70 @@ NEAREST_MISSES = 3
 GROWTH = 0.25
 
 
-def run_iteration(
-    workspace: Workspace, method_name: str, quota: int, *, growing: bool
-) -> Iteration | Stop:
-    """Run the next iteration inside the caller's transaction.
+class Turn(NamedTuple):
+    """What one iteration found for the labels of terms, or for the relations."""
 
-    One that would change no term is not recorded, so asking again changes nothing.
+    labels: list[str]
+    items: list[Finding]
+    patterns: list[Finding]
+    withdrawn: list[Finding]
+    doubted: list[Finding]
+    settings: dict[str, Any]
+    stop: Stop | None  # If it would change no item.
+
+    @classmethod
+    def stopped(cls, labels: list[str], stop: Stop) -> Self:
+        return cls(labels, [], [], [], [], {}, stop)
+
+
+def record(db: Database, method: str, turns: list[Turn]) -> Iteration | Stop:
+    """Store an iteration inside the caller's transaction.
+
+    One that would change no term or pair is not recorded, so asking again changes nothing.
     """
-    method = workspace.method(method_name)
-    task, lexicon = workspace.task, workspace.lexicon()
-    if not lexicon.labels:
+    if not turns:
         raise no_seeds()
+    if len(stops := [turn.stop for turn in turns if turn.stop]) == len(turns):
+        reason = "; ".join(stop.reason for stop in stops)
+        log.save_stop_reason(db, reason)
+        return Stop(reason, [miss for stop in stops for miss in stop.nearest_misses])
+    items = [found for turn in turns for found in turn.items]
+    patterns = [found for turn in turns for found in turn.patterns]
+    withdrawn = [found for turn in turns for found in turn.withdrawn]
+    doubted = [found for turn in turns for found in turn.doubted]
+    labels = {label for turn in turns for label in turn.labels}
+    settings = connection.settings(db) | {k: v for turn in turns for k, v in turn.settings.items()}
+    number = log.last_iteration(db) + 1
+    log.save_iteration(db, number, method, settings, patterns + items + withdrawn, doubted)
+    used_up = sorted(labels - {item.entry.label for item in items})
+    terms, pairs = (
+        _scored([i for i in items if i.entry.kind == kind]) for kind in ("term", "pair")
+    )
+    return Iteration(number, terms, _scored(patterns), _scored(withdrawn), used_up, pairs=pairs)
+
+
+def term_turn(workspace: Workspace, lexicon: Lexicon, method_name: str, quota: int) -> Turn:
+    task, method = workspace.task, workspace.method(method_name)
     if not task.size:
-        return _stop(workspace, Stop("the corpus has no candidate", []))
-    quota = growing_quota(lexicon, quota) if growing else quota
+        return Turn.stopped(lexicon.labels, Stop("the corpus has no candidate", []))
     proposal = method.propose(task, lexicon, quota)
-    workspace.embeddings.save()
-    items, has_mention = _with_mentions(task, lexicon, _inherited(lexicon, proposal.items))
+
+    items, has_mention = _with_mentions(task, lexicon, inherited(lexicon, proposal.items))
     new_patterns = [c for c in proposal.patterns if not holds(lexicon.patterns[c.label, c.index_])]
     findings = Findings(workspace, lexicon, new_patterns)
-    dropped = [c for c in _unprotected(lexicon, proposal, items) if has_mention[c.index_]]
+    dropped = [c for c in unprotected(lexicon, proposal, items) if has_mention[c.index_]]
     withdrawn = [findings.withdrawal("term", choice) for choice in dropped]
     withdrawn += _vanished(workspace, has_mention)
     if not items and not withdrawn:
-        return _stop(workspace, _nothing_promoted(task, lexicon, proposal))
-
-    terms = [findings.term(choice) for choice in items]
-    patterns = [findings.pattern(choice) for choice in new_patterns]
-    withdrawn += [findings.withdrawal("pattern", choice) for choice in proposal.withdrawn_patterns]
-    doubted = [findings.withdrawal("term", choice) for choice in proposal.doubted_seeds]
-    settings = connection.settings(workspace.db) | method.settings | {"per_iteration": quota}
-    log.save_iteration(
-        workspace.db,
-        lexicon.iteration,
-        method_name,
-        settings,
-        patterns + terms + withdrawn,
-        doubted,
-    )
-    workspace.save_mentions()
-    used_up = sorted(set(lexicon.labels) - {term.entry.label for term in terms})
-    return Iteration(
-        lexicon.iteration, _scored(terms), _scored(patterns), _scored(withdrawn), used_up
+        return Turn.stopped(lexicon.labels, nothing_promoted("term", task.text, lexicon, proposal))
+    return Turn(
+        lexicon.labels,
+        [findings.term(choice) for choice in items],
+        [findings.pattern(choice) for choice in new_patterns],
+        withdrawn + [findings.withdrawal("pattern", c) for c in proposal.withdrawn_patterns],
+        [findings.withdrawal("term", choice) for choice in proposal.doubted_seeds],
+        method.settings | {"per_iteration": quota},
+        None,
     )
 
 
@@ -68,7 +92,7 @@ def growing_quota(lexicon: Lexicon, least: int) -> int:
     return max(least, int(GROWTH * (lexicon.items == Standing.PROMOTED).sum(axis=1).max()))
 
 
-def _inherited(lexicon: Lexicon, choices: list[Choice]) -> list[Choice]:
+def inherited(lexicon: Lexicon, choices: list[Choice]) -> list[Choice]:
     """Give each label what the labels within it took, and settle any clash for the best score."""
     kept: dict[int, dict[int, Choice]] = {}
     for choice in sorted(choices, key=lambda choice: -round(float(choice.score), 4)):
@@ -80,7 +104,7 @@ def _inherited(lexicon: Lexicon, choices: list[Choice]) -> list[Choice]:
     return [choice for taken in kept.values() for choice in taken.values()]
 
 
-def _unprotected(lexicon: Lexicon, proposal: Proposal, promoted: list[Choice]) -> list[Choice]:
+def unprotected(lexicon: Lexicon, proposal: Proposal, promoted: list[Choice]) -> list[Choice]:
     """Keep a term under a label for as long as a label within that one holds it."""
     staying = lexicon.members.copy()
     for choices, stays in ((proposal.withdrawn_items, False), (promoted, True)):
@@ -112,20 +136,18 @@ def _vanished(workspace: Workspace, has_mention: np.ndarray) -> Iterator[Finding
                 yield Finding(entry._replace(status=WITHDRAWN), 0.0, {"cause": f"it {cause}"})
 
 
-def _nothing_promoted(task: TermTask, lexicon: Lexicon, proposal: Proposal) -> Stop:
+def nothing_promoted(
+    noun: str, text: Callable[[int], str], lexicon: Lexicon, proposal: Proposal
+) -> Stop:
     misses = [
-        Scored(task.text(item), label, round(float(scores[item]), 4))
+        Scored(text(item), label, round(float(scores[item]), 4))
         for label, scores in zip(lexicon.labels, proposal.scores, strict=True)
         for item in best_first(scores, ~np.isnan(scores), NEAREST_MISSES)
     ]
     if misses:
-        return Stop("every label is used up, as no other term has enough evidence", misses)
-    return Stop("the patterns around the known terms extract nothing new", [])
-
-
-def _stop(workspace: Workspace, stop: Stop) -> Stop:
-    log.save_stop_reason(workspace.db, stop.reason)
-    return stop
+        kind = "label" if noun == "term" else "relation"
+        return Stop(f"every {kind} is used up, as no other {noun} has enough evidence", misses)
+    return Stop(f"the patterns around the known {noun}s extract nothing new", [])
 
 
 def _scored(findings: list[Finding]) -> list[Scored]:

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from bootie.coupling import Coupling
+from bootie.tasks.pairs import PairTask
 from bootie.tasks.terms import TermTask
 
+Task = TermTask | PairTask
 Embed = Callable[[Sequence[str]], np.ndarray]
 
 
@@ -33,6 +35,7 @@ class Lexicon:
     patterns: np.ndarray
     available: np.ndarray  # Items with a mention that is not inside a longer known term.
     confidence: np.ndarray  # The probability that each item was promoted with, if it had one.
+    by_pairs: np.ndarray | None = None  # For terms, the best score of a pair that vouches for each.
 
     @cached_property
     def members(self) -> np.ndarray:
@@ -57,7 +60,7 @@ class Lexicon:
         """For each label's row, return the highest score among its rivals, and at least 0."""
         return np.array([scores[rivals].max(axis=0, initial=0) for rivals in self.rivals])
 
-    def after(self, task: TermTask, proposal: "Proposal") -> "Lexicon":
+    def after(self, task: Task, proposal: "Proposal") -> "Lexicon":
         """Return the lexicon that a proposal would lead to, with nothing stored."""
         items, patterns, confidence = (
             self.items.copy(),

@@ -13,13 +13,20 @@ _FOR_TERMS = (
     *(DEFAULT_METHOD, "basilisk", "meta-bootstrapping", "yarowsky", "yarowsky-cautious"),
     *("dl-cotrain", "co-training", "co-em", *GRAPHS),
 )
+#: These are for relations. Each kind of method leaves the other kind's labels to the default.
+SNOWBALLS = ("snowball", "breds")
 _FOR_ITEMS = (
     *("blend", "self-training", "nb-em", "gmm-em", "s3vm", "dualist", "yarowsky", "co-training"),
     *("co-training-separate", "co-training-random", "co-training-naive", "co-training-agreement"),
     *("greedy-agreement", "co-em", "goldman-zhou", "tri-training", *GRAPHS),
 )
 #: Each task's methods, with its default first.
-TASKS = {"terms": _FOR_TERMS, "topics": _FOR_ITEMS, "senses": _FOR_ITEMS, "attributes": ("kylin",)}
+TASKS = {
+    "terms": _FOR_TERMS + SNOWBALLS,
+    "topics": _FOR_ITEMS,
+    "senses": _FOR_ITEMS,
+    "attributes": ("kylin",),
+}
 METHODS = tuple(dict.fromkeys(name for names in TASKS.values() for name in names))
 
 
@@ -38,7 +45,7 @@ def load_method(name: str, embed: "Embed | None") -> "Method":
     from bootie.loop.meta_bootstrapping import MetaBootstrapping
 
     match name:
-        case "agreement":
+        case "agreement" | "snowball" | "breds":
             from bootie.loop.agreement.method import Agreement
 
             return Agreement(embed)

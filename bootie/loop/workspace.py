@@ -6,9 +6,20 @@ from functools import cache
 import numpy as np
 from sqlite_utils import Database
 
-from bootie.entries import ACCEPTED, GIVEN, HELD, PROMOTED, REJECTED, SEED, WITHDRAWN, Entry
+from bootie.entries import (
+    ACCEPTED,
+    GIVEN,
+    HELD,
+    PROMOTED,
+    REJECTED,
+    SEED,
+    WITHDRAWN,
+    Entry,
+    held_labels,
+    is_relational,
+)
 from bootie.loop.loaded import Loaded
-from bootie.loop.method import Lexicon, Method, Standing, known
+from bootie.loop.method import Lexicon, Method, Standing, Task, known
 from bootie.loop.methods import DEFAULT_METHOD, load_method
 from bootie.patterns.notation import parse_pattern
 from bootie.store import connection, log, texts
@@ -25,6 +36,7 @@ STANDINGS = {
 
 class Workspace(Loaded):
     task: TermTask
+    relational: list[Entry]  # The pairs and their patterns, which are not among `entries`.
     _find_item: Callable[[str], int | None]
     _find_pattern: Callable[[str], int | None]
 
@@ -38,6 +50,8 @@ class Workspace(Loaded):
 
     def refresh(self) -> None:
         super().refresh()
+        self.relational = [entry for entry in self.entries if is_relational(*entry[:2])]
+        self.entries = [entry for entry in self.entries if not is_relational(*entry[:2])]
         if (given := sorted(e for e in self.entries if e.status in GIVEN)) != self._given:
             task = self.task = TermTask(
                 self.tokens,
@@ -60,35 +74,7 @@ class Workspace(Loaded):
         return (self._find_item if entry.kind == "term" else self._find_pattern)(entry.key)
 
     def lexicon(self) -> Lexicon:
-        task = self.task
-        labels = sorted({entry.label for entry in self.entries if entry.status in HELD})
-        standing = {
-            "term": np.zeros((len(labels), task.size), np.int8),
-            "pattern": np.zeros((len(labels), task.patterns.size), np.int8),
-        }
-        # What was withdrawn once may come back. Twice is final, so that the loop must end.
-        final = log.withdrawn_twice(self.db)
-        for entry in self.entries:
-            if entry.status == WITHDRAWN and (entry.kind, entry.key, entry.label) not in final:
-                continue
-            if entry.label in labels and (index := self.index_of(entry)) is not None:
-                standing[entry.kind][labels.index(entry.label), index] = STANDINGS[entry.status]
-        available = task.has_mention(known(standing["term"]))
-        iteration = log.last_iteration(self.db) + 1
-        confidence = np.zeros(standing["term"].shape, np.float32)
-        for key, label, score in log.promotion_scores(self.db, DEFAULT_METHOD):
-            if label in labels and (item := self._find_item(key)) is not None:
-                confidence[labels.index(label), item] = score
-        coupling = connection.coupling(self.db)
-        return Lexicon(
-            labels,
-            coupling,
-            iteration,
-            standing["term"],
-            standing["pattern"],
-            available,
-            confidence,
-        )
+        return read_lexicon(self.db, self.task, self.entries, self.index_of)
 
     def held_terms(self) -> dict[int, Entry]:
         """Return the terms that some label holds, by item."""
@@ -115,3 +101,28 @@ class Workspace(Loaded):
 
     def _forget(self) -> None:
         self._given, self._methods = None, {}
+
+
+def read_lexicon(
+    db: Database, task: Task, entries: list[Entry], index_of: Callable[[Entry], int | None]
+) -> Lexicon:
+    """Set out where the terms, or the pairs, and their patterns stand."""
+    labels = held_labels(entries)
+    items = np.zeros((len(labels), task.size), np.int8)
+    patterns = np.zeros((len(labels), task.patterns.size), np.int8)
+    confidence, scores = np.zeros(items.shape, np.float32), log.promotion_scores(db, DEFAULT_METHOD)
+    # What was withdrawn once may come back. Twice is final, so that the loop must end.
+    final = log.withdrawn_twice(db)
+    for entry in entries:
+        name = entry.kind, entry.key, entry.label
+        if entry.label not in labels or (entry.status == WITHDRAWN and name not in final):
+            continue
+        if (index := index_of(entry)) is not None:
+            place = labels.index(entry.label), index
+            (patterns if entry.kind == "pattern" else items)[place] = STANDINGS[entry.status]
+            if entry.kind != "pattern":
+                confidence[place] = scores.get(name, 0)
+    iteration, available = log.last_iteration(db) + 1, task.has_mention(known(items))
+    return Lexicon(
+        labels, connection.coupling(db), iteration, items, patterns, available, confidence
+    )

@@ -16,6 +16,7 @@ RELATIONS = {
 }
 CONJUNCT = {"conj"}
 APPOSITION = {"appos", "app"}
+OBLIQUE = {"obl", "nmod", "obl:mod", "obl:arg", "obl:agent"}
 MOST_CONJUNCTS = 8
 NOTHING = -1
 
@@ -57,8 +58,8 @@ def dependencies_of(
 
     # English hangs a noun from its preposition; Universal Dependencies does the reverse.
     under = plays({"pobj"})
-    marked = plays({"obl", "nmod", "obl:mod", "obl:arg", "obl:agent"})
-    case = _dependents(tokens, governor, {"case"})[first]
+    marked = plays(OBLIQUE)
+    case = dependents(tokens, governor, {"case"})[first]
     preposition = np.where(under, governor[first], np.where(marked, case, NOTHING))
     word = np.where(under, governor[governor[first]], governor[first])
     span = np.flatnonzero(usable(preposition) & usable(word) & (word != preposition))
@@ -75,13 +76,13 @@ def dependencies_of(
         above = np.where(
             (tokens.relation_in(relations) & tokens.opens_word)[heads], governor[heads], NOTHING
         )
-        below = _dependents(tokens, governor, relations)[heads]
+        below = dependents(tokens, governor, relations)[heads]
         up, down = np.flatnonzero(usable(above)), np.flatnonzero(usable(below))
         found[role] = (np.concatenate([up, down]), [np.concatenate([above[up], below[down]])])
     return found
 
 
-def _dependents(tokens: Tokens, governor: np.ndarray, relations: set[str]) -> np.ndarray:
+def dependents(tokens: Tokens, governor: np.ndarray, relations: set[str]) -> np.ndarray:
     """For each token, return its last dependent of some kind."""
     dependents = np.full(len(tokens), NOTHING, np.int32)
     at = np.flatnonzero(tokens.relation_in(relations) & tokens.opens_word).astype(np.int32)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from bootie.corpus.text import words_of
 from bootie.errors import BootieError
 
-SLOT, NUMBER, START, END = "[X]", "[NUM]", "[START]", "[END]"
+SLOT, SECOND_SLOT, NUMBER, START, END = "[X]", "[Y]", "[NUM]", "[START]", "[END]"
 LONGEST_PATTERN = 30
 
 SUBJECT = "<subject of>"
@@ -20,7 +20,7 @@ MODIFIER = "<modifier of>"
 ROLES = (SUBJECT, PASSIVE_SUBJECT, OBJECT, APPOSED, OWNER, LISTED, MODIFIER)
 
 _SLOT = re.compile(r"\[[XY]\]", re.IGNORECASE)
-_MARKERS = (SLOT, "[Y]", NUMBER, START, END, *ROLES)
+_MARKERS = (SLOT, SECOND_SLOT, NUMBER, START, END, *ROLES)
 _MARKER = re.compile(f"({'|'.join(map(re.escape, _MARKERS))})", re.IGNORECASE | re.ASCII)
 _EXAMPLE = 'as in "[X] was hired"'
 
@@ -42,7 +42,7 @@ class SurfacePattern:
         return (*self.before, SLOT, *self.after)
 
     def __str__(self) -> str:
-        return _written(self.symbols)
+        return written(self.symbols)
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class DependencyPattern:
         return (SLOT, self.role, *self.words)
 
     def __str__(self) -> str:
-        return _written(self.symbols)
+        return written(self.symbols)
 
 
 Pattern = SurfacePattern | DependencyPattern
@@ -73,33 +73,33 @@ def parse_pattern(text: str) -> Pattern:
     >>> parse_pattern("Mr. [x], [NUM]")
     SurfacePattern(before=('mr', '.'), after=(',', '[NUM]'))
     """
-    symbols = _symbols(text)
-    if "[Y]" in symbols:
-        fault = "is a pair pattern, and relations are not supported"
-        raise BootieError(
-            f'"{text}" {fault if SLOT in symbols else "has [Y] without [X]"}.\n'
-            f"Mark the one term with [X], {_EXAMPLE}."
-        )
+    symbols = symbols_of(text)
+    if SECOND_SLOT in symbols:
+        raise BootieError(f'"{text}" has [Y] without [X].\nMark the one term with [X], {_EXAMPLE}.')
     if symbols.count(SLOT) != 1:
         raise BootieError(f'"{text}" must have [X] exactly once.\nMark the one term, {_EXAMPLE}.')
     if symbols == (SLOT,):
         raise BootieError(
             f'"{text}" would match everything.\nAdd the words around the term, {_EXAMPLE}.'
         )
+    if set(symbols) & set(ROLES):
+        return _dependency_pattern(text, symbols)
+    check_surface(text, symbols)
+    slot = symbols.index(SLOT)
+    return SurfacePattern(symbols[:slot], symbols[slot + 1 :])
+
+
+def check_surface(text: str, symbols: tuple[str, ...]) -> None:
     if len(symbols) > LONGEST_PATTERN:
         raise BootieError(
             f'"{text[:40]}…" is longer than {LONGEST_PATTERN} words and marks.\n'
             f"Keep the few words nearest the term, {_EXAMPLE}."
         )
-    if set(symbols) & set(ROLES):
-        return _dependency_pattern(text, symbols)
     if START in symbols[1:] or END in symbols[:-1]:
         raise BootieError(
             f'"{text}" has a sentence boundary in its middle.\n'
             'Put [START] first and [END] last, as in "[START] [X] said".'
         )
-    slot = symbols.index(SLOT)
-    return SurfacePattern(symbols[:slot], symbols[slot + 1 :])
 
 
 def _dependency_pattern(text: str, symbols: tuple[str, ...]) -> DependencyPattern:
@@ -114,7 +114,7 @@ def _dependency_pattern(text: str, symbols: tuple[str, ...]) -> DependencyPatter
     return DependencyPattern(role, words)
 
 
-def _symbols(text: str) -> tuple[str, ...]:
+def symbols_of(text: str) -> tuple[str, ...]:
     symbols: list[str] = []
     for place, piece in enumerate(_MARKER.split(text)):
         if place % 2 == 0:
@@ -124,11 +124,11 @@ def _symbols(text: str) -> tuple[str, ...]:
     return tuple(symbols)
 
 
-def _written(symbols: tuple[str, ...]) -> str:
+def written(symbols: tuple[str, ...]) -> str:
     text = symbols[0]
     for before, symbol in pairwise(symbols):
         touches = symbol in _NO_SPACE_BEFORE or before in _NO_SPACE_AFTER
         # In a seed file "!" straight before something would negate it.
         apart = before in ("!", START, *ROLES) or symbol == END
         text += symbol if touches and not apart else f" {symbol}"
-    return text if _symbols(text) == symbols else " ".join(symbols)
+    return text if symbols_of(text) == symbols else " ".join(symbols)

@@ -45,7 +45,7 @@ class PatternTable:
 
         self._hashes, self._symbols = np.concatenate(hashes), np.concatenate(symbols)
         self._hash_order = np.argsort(self._hashes)
-        self.size = len(self._hashes)
+        self.size, self.full_reach = len(self._hashes), len(item)
         self._spans = np.concatenate(spans)
         self._bounds = np.concatenate([[0], *sizes]).cumsum().astype(np.int32)
         #: Items by patterns: how often the pattern extracts the item.
@@ -79,6 +79,8 @@ class PatternTable:
 
     def spans_of(self, column: int) -> np.ndarray:
         return self._spans[self._bounds[column] : self._bounds[column + 1]]
+
+    reach = spans_of
 
     def text(self, column: int) -> str:
         if column < len(self._given):

@@ -41,14 +41,15 @@ def standing(db: Database) -> list[Entry]:
     return [Entry(*row) for row in db.execute(sql)]
 
 
-def promotion_scores(db: Database, method: str) -> list[tuple[str, str, float]]:
-    """Return the key, label and score of each term that a method has promoted."""
+def promotion_scores(db: Database, method: str) -> dict[tuple[str, str, str], float]:
+    """Return the score of each term or pair that a method promoted, by kind, key and label."""
     sql = """
-        select key, label, score from findings join iteration_log on iteration_log.id = iteration_id
-        where kind = 'term' and status = 'promoted' and method = ? and not rewound
-        order by findings.id
+        select kind, key, label, score
+        from findings join iteration_log on iteration_log.id = iteration_id
+        where kind != 'pattern' and status = 'promoted' and not rewound
+        and coalesce(json_extract(detail, '$.method'), method) = ? order by findings.id
     """
-    return db.execute(sql, [method]).fetchall()
+    return {(kind, key, label): score for kind, key, label, score in db.execute(sql, [method])}
 
 
 def withdrawn_twice(db: Database) -> set[tuple[str, str, str]]:

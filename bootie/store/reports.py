@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from bootie.entries import HELD, is_relational
 from bootie.errors import BootieError, quoted
 
 Row = dict[str, Any]
@@ -39,6 +40,7 @@ def label_counts(db: Database, label: str | None) -> list[Row]:
             label,
             sum(status = 'seed') as seeds,
             sum(kind = 'term' and status in ('promoted', 'accepted')) as terms,
+            sum(kind = 'pair' and status in ('promoted', 'accepted')) as pairs,
             sum(kind = 'pattern' and status in ('promoted', 'accepted')) as patterns,
             sum(status = 'rejected') as rejected,
             sum(status = 'withdrawn') as withdrawn
@@ -50,6 +52,8 @@ def label_counts(db: Database, label: str | None) -> list[Row]:
 def unmatched_seeds(db: Database) -> list[str]:
     sql = """
         select term from terms where status = 'seed' and mentions = 0
+        union all
+        select head || ' → ' || tail from pairs where status = 'seed' and mentions = 0
         union all
         select text from standing where kind = 'document' and status = 'seed'
         and substr(key, 1, 24) not in (select digest from documents)
@@ -78,7 +82,8 @@ def entries(db: Database, kind: str, key: str) -> list[Row]:
     """Return where a term or pattern stands under each label, with its latest promotion."""
     sql = """
         select
-            standing.*, findings.detail, method,
+            standing.*, findings.detail,
+            coalesce(json_extract(findings.detail, '$.method'), method) as method,
             promotion.id as promotion, promotion.detail as promotion_detail
         from standing
         left join findings on findings.id = standing.finding
@@ -112,14 +117,30 @@ def support(db: Database, finding: int) -> list[Row]:
 
 
 def scored_standing(db: Database) -> list[Row]:
-    """Return every term and pattern that has a status, with the method that scored it, if any."""
+    """Return every term and term pattern that has a status, with any method that scored it."""
     sql = """
-        select standing.*, method from standing
+        select standing.*, coalesce(json_extract(detail, '$.method'), method) as method
+        from standing
         left join findings on findings.id = standing.finding
         left join iteration_log on iteration_log.id = findings.iteration_id
         order by standing.key, standing.label
     """
-    return list(db.query(sql))
+    return [row for row in db.query(sql) if not is_relational(row["kind"], row["key"])]
+
+
+def labels_by_term(db: Database) -> dict[str, list[str]]:
+    """Return the labels that hold each term, by its key."""
+    found: dict[str, list[str]] = {}
+    for row in scored_standing(db):
+        if row["kind"] == "term" and row["status"] in HELD:
+            found.setdefault(row["key"], []).append(row["label"])
+    return found
+
+
+def relations(db: Database) -> list[str]:
+    """Return the labels that are relations."""
+    rows = db.execute("select kind, key, label from standing where kind in ('pair', 'pattern')")
+    return sorted({label for kind, key, label in rows if is_relational(kind, key)})
 
 
 def spellings(db: Database) -> list[tuple[str, str, bool]]:

@@ -4,6 +4,13 @@ from sqlite_utils import Database, Migrations
 
 migrations = Migrations("bootie")
 
+
+def _execute(db: Database, script: str) -> None:
+    # One at a time, because `executescript` would commit the migration's transaction.
+    for statement in script.split(";"):
+        db.execute(statement)
+
+
 _TABLES = """
 create table settings (name text primary key, value text not null);
 
@@ -172,9 +179,7 @@ where kind = 'term' and not rewound
 
 @migrations()
 def m001_first_schema(db: Database) -> None:
-    # One at a time, because `executescript` would commit the migration's transaction.
-    for statement in f"{_TABLES};{_VIEWS}".split(";"):
-        db.execute(statement)
+    _execute(db, f"{_TABLES};{_VIEWS}")
 
 
 @migrations()
@@ -228,8 +233,7 @@ from labels, (select exists (select 1 from settings where name = 'words') as is_
 
 @migrations()
 def m003_labellings(db: Database) -> None:
-    for statement in _LABELLINGS.split(";"):
-        db.execute(statement)
+    _execute(db, _LABELLINGS)
 
 
 _ATTRIBUTES = """
@@ -289,5 +293,61 @@ _ATTRIBUTE_TRIGGERS = (
 
 @migrations()
 def m004_attributes(db: Database) -> None:
-    for statement in (*_ATTRIBUTES.split(";"), *_ATTRIBUTE_TRIGGERS):
+    _execute(db, _ATTRIBUTES)
+    for statement in _ATTRIBUTE_TRIGGERS:
         db.execute(statement)
+
+
+# A pair's key has a tab between its terms, and its text has an arrow.
+_RELATIONS = """
+create table pair_spans (
+    key text not null,
+    label text not null,
+    pattern text not null,
+    sentence integer not null references sentences on delete cascade,
+    head_start integer not null,
+    head_end integer not null,
+    tail_start integer not null,
+    tail_end integer not null
+);
+create index pair_spans_by_pair on pair_spans (key, label);
+create index pair_spans_by_sentence on pair_spans (sentence);
+
+create view keyed_pairs as
+select
+    substr(text, 1, instr(text, ' → ') - 1) as head, substr(text, instr(text, ' → ') + 3) as tail,
+    label, iteration, score, status,
+    (select count(*) from pair_spans as s where s.key = standing.key and s.label = standing.label)
+        as mentions,
+    key,
+    substr(key, 1, instr(key, char(9)) - 1) as head_key,
+    substr(key, instr(key, char(9)) + 1) as tail_key
+from standing where kind = 'pair'
+order by label, iteration, score desc, text;
+
+create view pairs as select head, tail, label, iteration, score, status, mentions from keyed_pairs;
+
+create view pair_mentions as
+select
+    head, tail, label, pattern, documents.id as document, sentences.text as sentence,
+    head_start, head_end, tail_start, tail_end
+from keyed_pairs
+join pair_spans using (key, label)
+join sentences on sentences.id = pair_spans.sentence
+join documents on documents.number = sentences.document;
+
+create view pair_evidence as
+select
+    substr(f.text, 1, instr(f.text, ' → ') - 1) as head,
+    substr(f.text, instr(f.text, ' → ') + 3) as tail,
+    label, support.text as pattern, iteration, sentences
+from findings as f
+join iteration_log on iteration_log.id = iteration_id
+join support on support.finding = f.id
+where kind = 'pair' and not rewound
+"""
+
+
+@migrations()
+def m005_relations(db: Database) -> None:
+    _execute(db, _RELATIONS)

@@ -9,6 +9,7 @@ import numpy as np
 from bootie.corpus.candidates import Candidates, find_candidates
 from bootie.corpus.matching import is_ordinary_word
 from bootie.corpus.names import Names
+from bootie.corpus.parsed import Parsed
 from bootie.corpus.passages import numbered_passages
 from bootie.corpus.spans import Spans
 from bootie.corpus.tokens import Apart, Tokens
@@ -25,6 +26,26 @@ class Rule(NamedTuple):
     label: str
     score: float
     is_given: bool
+
+
+class Read(NamedTuple):
+    """Parsed texts, with the phrases that each has if it is read by itself."""
+
+    tokens: Tokens
+    names: Names
+    candidates: Candidates
+
+    @classmethod
+    def of(cls, parsed: Parsed) -> Self:
+        tokens = Tokens(parsed)
+        names = Names(Apart(tokens))
+        return cls(tokens, names, find_candidates(names.tokens, names))
+
+
+def parsed_texts(model: str, texts: Sequence[str]) -> Parsed:
+    from bootie.corpus.annotate import annotate
+
+    return annotate(model, list(numbered_passages(enumerate(texts))))
 
 
 class RuleTagger:
@@ -44,16 +65,14 @@ class RuleTagger:
         self._patterns = [parse_pattern(rule.pattern) for rule in self.rules]
 
     def tag(self, texts: Sequence[str]) -> list[Tagging]:
-        from bootie.corpus.annotate import annotate
+        return self.tag_read(texts, Read.of(parsed_texts(self.model, texts)))
 
-        tokens = Tokens(annotate(self.model, list(numbered_passages(enumerate(texts)))))
-        apart = Apart(tokens)
-        names = Names(apart)
-        candidates = find_candidates(apart, names)
+    def tag_read(self, texts: Sequence[str], text: Read) -> list[Tagging]:
+        tokens, names, candidates = text
         by_pattern = self._by_pattern(tokens, candidates)
         by_term = [
             _judged(mark, by_pattern.get(mark[:2], []))
-            for mark in self._by_term(tokens, candidates, is_ordinary_word(apart, names))
+            for mark in self._by_term(tokens, candidates, is_ordinary_word(names.tokens, names))
         ]
         # A known term's boundaries are surer than those of a phrase that a pattern fits.
         marks = best_marks(by_term)

@@ -31,8 +31,8 @@ class TermTask:
         self.tokens = tokens
         self._given_patterns = given_patterns
         self.names = Names(tokens)
-        candidates = find_candidates(tokens, self.names)
-        self.occurrences = find_occurrences(tokens, self.names, candidates, given_terms)
+        self.candidates = find_candidates(tokens, self.names)
+        self.occurrences = find_occurrences(tokens, self.names, self.candidates, given_terms)
         self.spans = self.occurrences.spans
         self.hashes, self.item = np.unique(self.occurrences.hashes, return_inverse=True)
         self.size, self._items = len(self.hashes), HashTable(self.hashes)

@@ -8,6 +8,7 @@ import numpy as np
 from bootie.loop.agreement.patterns import PatternJudge
 from bootie.loop.agreement.scoring import Scorer, Scores
 from bootie.loop.method import Choice, Embed, Lexicon, Proposal, Standing, best_first
+from bootie.loop.methods import DEFAULT_METHOD
 from bootie.tasks.terms import TermTask
 
 PROMOTE_FROM, WITHDRAW_BELOW = 0.5, 0.25
@@ -36,13 +37,15 @@ class Agreement:
         rival = lexicon.best_rival(probability * ~barred)
         leads = lexicon.open & is_scored & (probability >= PROMOTE_FROM) & (probability > rival)
 
-        judge = PatternJudge(task, lexicon, scores)
+        judge = PatternJudge(task, lexicon, probability)
         patterns = judge.promotions()
         items = []
         for label, row in enumerate(probability):
             chosen: list[Choice] = []
             for item in best_first(row, leads[label], 2 * quota + 50):
-                if len(chosen) < quota and (support := judge.support(label, item, patterns)):
+                own = task.patterns_of(item)
+                lifts = scores.patterns.by_feature[label, own]
+                if len(chosen) < quota and (support := judge.support(label, own, lifts, patterns)):
                     chosen.append(
                         Choice(item, label, row[item], support, _detail(scores, label, item))
                     )
@@ -88,6 +91,5 @@ def _against(lexicon: Lexicon, scores: Scores, label: int, item: int) -> Choice:
 
 def _detail(scores: Scores, label: int, item: int) -> dict[str, Any]:
     place = np.searchsorted(scores.scored, item)
-    return {
-        "views": {view: round(float(part[label, place]), 2) for view, part in scores.parts.items()}
-    }
+    views = {view: round(float(part[label, place]), 2) for view, part in scores.parts.items()}
+    return {"method": DEFAULT_METHOD, "views": views}

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from bootie.loop.agreement.scoring import Scores
-from bootie.loop.method import Choice, Lexicon, Standing, best_first, holds
-from bootie.tasks.terms import TermTask
+from bootie.loop.method import Choice, Lexicon, Standing, Task, best_first, holds
+from bootie.loop.methods import DEFAULT_METHOD
 
 PER_ITERATION = 5
 LEAST_PRECISION, WITHDRAW_BELOW = 0.8, 0.5
@@ -14,9 +13,9 @@ MOST_SUPPORT = 5
 
 
 class PatternJudge:
-    def __init__(self, task: TermTask, lexicon: Lexicon, scores: Scores) -> None:
-        self.task, self.lexicon, self.lifts = task, lexicon, scores.patterns.by_feature
-        belief = np.where(lexicon.members, 1, scores.probability * lexicon.open)
+    def __init__(self, task: Task, lexicon: Lexicon, probability: np.ndarray) -> None:
+        self.task, self.lexicon = task, lexicon
+        belief = np.where(lexicon.members, 1, probability * lexicon.open)
         counts = task.patterns.counts
         self.known = task.count_extracted(lexicon.members)
         self.extracted = task.patterns.item_counts
@@ -33,13 +32,13 @@ class PatternJudge:
         worthy &= self.precision > lexicon.best_rival(self.precision)
         promoted = []
         for label, precision in enumerate(self.precision):
-            reached = np.zeros(self.task.spans.size, bool)
+            reached = np.zeros(table.full_reach, bool)
             for pattern in np.flatnonzero(held[label]).tolist():
-                reached[table.spans_of(pattern)] = True
+                reached[table.reach(pattern)] = True
             chosen: list[Choice] = []
             value = precision**3 * np.log1p(self.extracted)
             for pattern in best_first(value, worthy[label], 500):
-                spans = table.spans_of(pattern)
+                spans = table.reach(pattern)
                 if len(chosen) < PER_ITERATION and (~reached[spans]).mean() >= LEAST_NEW:
                     reached[spans] = True
                     chosen.append(self._choice(label, pattern))
@@ -53,20 +52,21 @@ class PatternJudge:
             self._choice(label, pattern, cause=cause) for label, pattern in np.argwhere(failing)
         ]
 
-    def support(self, label: int, item: int, promoted: list[Choice]) -> list[int]:
-        """List the item's patterns that speak for the label, promoted ones first."""
-        patterns = self.task.patterns_of(item)
+    def support(
+        self, label: int, patterns: np.ndarray, lifts: np.ndarray, promoted: list[Choice]
+    ) -> list[int]:
+        """List those of an item's patterns that speak for the label, promoted ones first."""
         is_held = holds(self.lexicon.patterns[label, patterns])
         is_held |= np.isin(
             patterns, [choice.index_ for choice in promoted if choice.label == label]
         )
-        lifts = self.lifts[label, patterns]
         speaks = is_held | (self.known[label, patterns] > 0) & (lifts > 0)
         rank = lifts + 100 * is_held + 10 * self.task.patterns.has_word[patterns]
         return patterns[best_first(rank, speaks, MOST_SUPPORT)].tolist()
 
     def _choice(self, label: int, pattern: int, **detail: str) -> Choice:
         counts = {
+            "method": DEFAULT_METHOD,
             "known": int(self.known[label, pattern]),
             "extracted": int(self.extracted[pattern]),
         }

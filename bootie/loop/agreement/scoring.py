@@ -19,6 +19,8 @@ Weights = dict[str, dict[str, float]]  # By view, then by cue.
 
 WEIGHTS_FILE = files(__package__) / "weights.json"
 LEAST_WEIGHT = 0.05
+# In log-odds, for being the argument of a sure pair. Set by judgement, and not fitted.
+PAIR_WEIGHT = 2.5
 # How many of each label's best newcomers by the cheap views go on to the encoder.
 SHORTLIST = 600
 
@@ -55,8 +57,10 @@ class Scorer:
             "prior": cues.prior_cues(views, lexicon),
         }
         weights = self.weights["without encoder"]
-        odds = sum(_parts(found, weights).values(), np.zeros(members.shape, np.float32))
+        odds = sum(view_parts(found, weights).values(), np.zeros(members.shape, np.float32))
 
+        vouched = {} if lexicon.by_pairs is None else {"pairs": PAIR_WEIGHT * lexicon.by_pairs}
+        odds += sum(vouched.values())
         newcomers = lexicon.open & views.forms.is_candidate
         chosen = (anchors.weights > 0) | (lexicon.items != Standing.NONE)
         for row, (values, is_new) in enumerate(zip(odds, newcomers, strict=True)):
@@ -71,7 +75,8 @@ class Scorer:
             found["meaning"] = self._meaning.cues(lexicon, members, scored)
             weights = self.weights["with encoder"]
         shape = (len(members), len(scored))
-        parts = {v: np.broadcast_to(part, shape) for v, part in _parts(found, weights).items()}
+        parts = {v: np.broadcast_to(part, shape) for v, part in view_parts(found, weights).items()}
+        parts |= {view: part[:, scored] for view, part in vouched.items()}
         odds[:, scored] = sum(parts.values())
         return Scores(expit(odds) * views.forms.is_candidate, scored, found, parts, lifts)
 
@@ -88,7 +93,7 @@ class Scorer:
         return views, self._anchors
 
 
-def _parts(found: ByView, weights: Weights) -> dict[str, np.ndarray]:
+def view_parts(found: ByView, weights: Weights) -> dict[str, np.ndarray]:
     return {
         view: sum(
             (np.float32(weight) * found[view][name] for name, weight in view_weights.items()),

@@ -1,0 +1,105 @@
+"""Fit the weights for relations, as `fit` does those for terms."""
+
+import json
+import logging
+import random
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import mean
+
+import click
+import numpy as np
+
+from benchmarks.corpora import Corpora, Seeds
+from benchmarks.fit import Examples, fit
+from benchmarks.relations import PairGold
+from bootie.loop.agreement.scoring import Weights
+from bootie.loop.method import best_first
+from bootie.loop.workspace import Workspace
+from bootie.relations.choose import Chooser
+from bootie.relations.scoring import WEIGHTS_FILE, PairAgreement
+from bootie.relations.workspace import Relations
+
+EPISODES = {"conll04": 12, "redocred": 20}
+RELATIONS, ITERATIONS, QUOTA = 25, 7, 5
+
+
+def episodes(gold: PairGold, number: int) -> Iterator[Seeds]:
+    chance, labels = random.Random(0), gold.commonest(RELATIONS)
+    for draw in range(number):
+        chosen = chance.sample(labels, (5, 1, 5, 2)[draw % 4])
+        yield gold.random_seeds(chosen, draw, chance.choice([4, 10, 10]))
+
+
+def practise(
+    relations: Relations, gold: PairGold, weights: dict[str, Weights]
+) -> tuple[float, list[Examples]]:
+    """Run the loop with nothing stored, and return its yield and samples of what it weighed."""
+    task, lexicon, chance = relations.task, relations.lexicon(), np.random.default_rng(0)
+    method = PairAgreement(relations.views)
+    method.weights, found, right = weights, [], 0
+
+    def is_right(label: int, item: int) -> bool:
+        head, tail = task.pair(item)
+        return gold.is_right({"head": head, "tail": tail, "label": lexicon.labels[label]})
+
+    for _ in range(ITERATIONS):
+        chooser = Chooser(relations.views, lexicon, relations.types(), method, QUOTA)
+        scores = chooser.scores
+        assert scores.scored is not None
+        items, drawn = task.item[scores.scored], []
+        for label, row in enumerate(chooser.by_statement[:, scores.scored]):
+            ranked = best_first(row, lexicon.open[label, items] & (row > 0), 400)
+            if lexicon.iteration % 3 == 1 and len(ranked):
+                places = np.r_[
+                    ranked[:12], chance.choice(ranked[:80], 20), chance.choice(ranked, 15)
+                ]
+                drawn += [(label, place) for place in np.unique(places).tolist()]
+        if drawn:
+            shape, at = (len(lexicon.labels), len(items)), tuple(np.array(drawn).T)
+            cues = {
+                (view, name): np.broadcast_to(values, shape)[at].astype(np.float32)
+                for view, view_cues in scores.cues.items()
+                for name, values in view_cues.items()
+            }
+            found.append(
+                Examples(cues, np.array([is_right(n, items[place]) for n, place in drawn]))
+            )
+        proposal = chooser.proposal()
+        right += sum(is_right(choice.label, choice.index_) for choice in proposal.items)
+        lexicon = lexicon.after(task, proposal)
+    return right / (ITERATIONS * QUOTA * len(lexicon.labels)), found
+
+
+@click.command()
+@click.option("--data", required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--rounds", default=2)
+@click.option("--without", multiple=True, type=click.Choice(list(EPISODES)), help="Hold out a set.")
+@click.option("--cache", type=click.Path(path_type=Path), help="Keep the parses here.")
+def main(data: Path, rounds: int, without: tuple[str, ...], cache: Path | None) -> None:
+    """Refit bootie/relations/weights.json on the train parts of the corpora in DATA."""
+    logging.getLogger("bootie").setLevel(logging.ERROR)
+    weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+    found: list[Examples] = []
+    with tempfile.TemporaryDirectory() as folder:
+        corpora = Corpora(data, cache or Path(folder))
+        for _ in range(rounds):
+            for corpus in sorted(set(EPISODES) - set(without)):
+                gold, yields = PairGold(corpora.records(corpus, "train")), []
+                for seeds in episodes(gold, EPISODES[corpus]):
+                    with corpora.project(corpus, seeds, "train") as project:
+                        workspace = Workspace(project.db)
+                        workspace.refresh()
+                        share, batches = practise(Relations(workspace).refreshed(), gold, weights)
+                        with project.db.atomic():
+                            workspace.embeddings.save()
+                    yields.append(share)
+                    found += batches
+                click.echo(f"{corpus}: yield {mean(yields):.3f}")
+            weights = {name: fit(found, old) for name, old in weights.items()}
+    Path(str(WEIGHTS_FILE)).write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The loop for relations, where the items are pairs of terms."""

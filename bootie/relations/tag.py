@@ -1,0 +1,90 @@
+"""Finding relations in text that the project has not seen."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from bootie.loop.embeddings import Embeddings
+from bootie.loop.method import Standing, holds
+from bootie.relations.choose import permitted
+from bootie.relations.views import Rows
+from bootie.relations.workspace import Relations
+from bootie.results import Relation, Span
+from bootie.tagging.rules import Read
+from bootie.tasks.pairs import PairTask
+
+
+class Found(NamedTuple):
+    text: int  # Its place in the batch.
+    head: Span
+    tail: Span
+    relation: Relation  # Whose `head` and `tail` do not yet index any spans.
+
+
+class RelationTagger:
+    """It judges a statement as the loop does, but learns nothing from the new text."""
+
+    def __init__(self, relations: Relations, method_name: str) -> None:
+        self._db, self._views = relations.db, relations.views
+        self._lexicon, self._types = relations.lexicon(), relations.types()
+        self._method = relations.method(method_name)
+        self._judge = self._method.fit(self._lexicon, self._types, 0)
+
+    def find(self, texts: list[str], read: Read) -> Iterator[Found]:
+        views, lexicon, own = self._views, self._lexicon, self._views.task
+        task = PairTask(*read, own.given_pairs, own.given_patterns, own.sorts)
+        if not task.size:
+            return
+        # The new text's vectors are dropped with the batch, and never enter the project.
+        rows = Rows(task, views.embed and Embeddings(self._db), like=views)
+        scores = permitted(rows, views, lexicon, self._types, self._judge(rows))
+        for row, standing in zip(scores, lexicon.items, strict=True):
+            row[np.isin(task.hashes, own.hashes[standing == Standing.REJECTED])[task.item]] = 0
+        wins = (scores >= self._method.promote_from) & (scores > lexicon.best_rival(scores))
+        for statement, label in np.argwhere(wins.T).tolist():
+            yield self._found(
+                texts, task, statement, label, round(float(scores[label, statement]), 3)
+            )
+
+    def _found(
+        self, texts: list[str], task: PairTask, statement: int, label: int, score: float
+    ) -> Found:
+        arguments, name = task.arguments, self._lexicon.labels[label]
+        sides = np.array([task.statements.head[statement], task.statements.tail[statement]])
+        text = int(task.tokens.parsed.document[arguments.spans.start[sides[0]]])
+        places = np.column_stack(task.tokens.characters(arguments.spans.where(sides))).tolist()
+        head, tail = (
+            Span(
+                start,
+                end,
+                slot or f"{name} {side}",
+                texts[text][start:end],
+                score,
+                f"the {side} of {name}",
+            )
+            for (start, end), slot, side in zip(
+                places, self._types.labels[2 * label :], ("head", "tail"), strict=False
+            )
+        )
+        head_text, tail_text = map(arguments.text, arguments.meant[sides])
+        reason = self._reason(task, statement, label)
+        return Found(
+            text,
+            head,
+            tail,
+            Relation(0, 0, name, head_text, tail_text, score, reason),
+        )
+
+    def _reason(self, task: PairTask, statement: int, label: int) -> str:
+        table = task.patterns
+        patterns = [
+            table.pattern(n) for n in sorted(table.of(statement), key=table.shape.__getitem__)
+        ]
+        is_held = np.append(holds(self._lexicon.patterns[label]), False)
+        for pattern, column in zip(
+            patterns, self._views.task.patterns.columns_for(patterns), strict=True
+        ):
+            if is_held[column]:
+                return f'the pattern "{pattern}"'
+        return f'"{patterns[0]}" is like the known wording'

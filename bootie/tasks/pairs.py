@@ -1,0 +1,190 @@
+"""The relations task: an item is an ordered pair of terms, and statements are its mentions."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from bootie.corpus.candidates import Candidates
+from bootie.corpus.hashes import HashTable, extend_hashes, phrase_hash
+from bootie.corpus.names import Names
+from bootie.corpus.text import words_of
+from bootie.corpus.tokens import Tokens
+from bootie.patterns.dependencies import NOTHING
+from bootie.patterns.pair_notation import BetweenPattern, PairPattern, PathPattern
+from bootie.tasks.arguments import Arguments, Sort
+from bootie.tasks.statements import BETWEEN, NO_PATTERN, PATH, SHAPES, Statements, between_matches
+
+Pair = tuple[str, str]
+
+
+class PairTask:
+    """Like the terms task, it depends on the user's own pairs and patterns and nothing learned."""
+
+    def __init__(
+        self,
+        tokens: Tokens,
+        names: Names,
+        candidates: Candidates,
+        given_pairs: Sequence[Pair],
+        given_patterns: Sequence[PairPattern],
+        sorts: frozenset[int] | None = None,
+    ) -> None:
+        """`sorts` are the sorts of argument to look at; by default, those that the seeds have."""
+        self.tokens, self.given_pairs, self.given_patterns = tokens, given_pairs, given_patterns
+        terms = sorted({term for pair in given_pairs for term in pair})
+        arguments = self.arguments = Arguments(tokens, names, candidates, terms)
+        self.sorts = sorts or _sorts(arguments, given_patterns)
+        statements = self.statements = Statements(arguments, self.sorts, given_patterns)
+
+        # A short name stands for the full one, unless the user's pair has it short.
+        written = statements.head, statements.tail
+        head, tail = full = [arguments.meant[side] for side in written]
+        given = pair_hashes(given_pairs)
+        for one, other in (written, (written[0], full[1]), (full[0], written[1]), full):
+            is_given = np.isin(_joined(arguments.hashes[one], arguments.hashes[other]), given)
+            head, tail = np.where(is_given, one, head), np.where(is_given, other, tail)
+        #: For each statement, the arguments whose words name its pair.
+        self.sides = head, tail
+        self.hashes, self.item = np.unique(
+            _joined(arguments.hashes[head], arguments.hashes[tail]), return_inverse=True
+        )
+        self.size, self._items = len(self.hashes), HashTable(self.hashes)
+        self.teaches = statements.is_fact & tokens.is_original[statements.extent.start]
+
+    def items_for(self, pairs: Sequence[Pair]) -> np.ndarray:
+        """Return the item for each pair, or -1."""
+        return self._items.find(pair_hashes(pairs))
+
+    def statements_of(self, item: int) -> np.ndarray:
+        order, bounds = self._by_item
+        return order[bounds[item] : bounds[item + 1]]
+
+    def pair(self, item: int) -> Pair:
+        """Return the item's commonest spelling."""
+        own, text = self.statements_of(item)[:200], self.arguments.text
+        spellings = Counter((text(self.sides[0][n]), text(self.sides[1][n])) for n in own)
+        return min(spellings, key=lambda pair: (-spellings[pair], "".join(pair).isupper(), pair))
+
+    def has_mention(self, known: np.ndarray) -> np.ndarray:
+        """Mark the items that are stated as fact. Unlike terms, pairs do not hide each other."""
+        return self.best(self.teaches)
+
+    def best(self, scores: np.ndarray) -> np.ndarray:
+        """Give each item the highest of its statements' scores, row by row."""
+        order, bounds = self._by_item
+        return np.maximum.reduceat(scores[..., order], bounds[:-1], axis=-1)
+
+    def count_extracted(self, items: np.ndarray) -> np.ndarray:
+        """Count, for each row of items, how many each pattern extracts."""
+        return (self.extracts.T @ items.T).T
+
+    @property
+    def extracts(self) -> sparse.csr_array:
+        return self.patterns.counts
+
+    @cached_property
+    def patterns(self) -> "PairPatterns":
+        return PairPatterns(self)
+
+    @cached_property
+    def _by_item(self) -> tuple[np.ndarray, np.ndarray]:
+        order = np.argsort(self.item, kind="stable")
+        return order, np.searchsorted(self.item[order], np.arange(self.size + 1))
+
+
+class PairPatterns:
+    """The user's patterns, and then every other that fits a statement."""
+
+    def __init__(self, task: PairTask) -> None:
+        statements = self._statements = task.statements
+        self._given = list(task.given_patterns)
+        given = np.array([phrase_hash(pattern.symbols) for pattern in self._given], np.uint64)
+        own = statements.patterns.ravel()
+        places = np.flatnonzero((own != NO_PATTERN) & ~np.isin(own, given))
+        hashes, first, column = np.unique(own[places], return_index=True, return_inverse=True)
+        self._examples, self._columns = places[first], HashTable(np.r_[given, hashes])
+        self.size, self.full_reach = len(given) + len(hashes), 2 * statements.size
+
+        matches = [statements.matches(pattern) for pattern in self._given]
+        rows = np.concatenate([places // len(SHAPES), *matches])
+        given_columns = np.repeat(np.arange(len(given)), [len(found) for found in matches])
+        columns = np.r_[len(given) + column, given_columns]
+        #: Statements by patterns: 1 where the pattern fits a statement of fact.
+        self.fits = _marks(rows, columns, statements.is_fact[rows], (statements.size, self.size))
+        #: Items by patterns, not counting repeated sentences.
+        self.counts = _marks(task.item[rows], columns, task.teaches[rows], (task.size, self.size))
+        self.item_counts = np.bincount(self.counts.indices, minlength=self.size)
+        self.mention_counts = self.item_counts
+
+    def columns_for(self, patterns: Sequence[PairPattern]) -> np.ndarray:
+        """Return the column for each pattern, or -1."""
+        return self._columns.find(np.array([phrase_hash(p.symbols) for p in patterns], np.uint64))
+
+    def of(self, statement: int) -> np.ndarray:
+        return self.fits.indices[self.fits.indptr[statement] : self.fits.indptr[statement + 1]]
+
+    def statements_of(self, column: int) -> np.ndarray:
+        fits = self._by_pattern
+        return fits.indices[fits.indptr[column] : fits.indptr[column + 1]]
+
+    def pattern(self, column: int) -> PairPattern:
+        if column < len(self._given):
+            return self._given[column]
+        return self._statements.pattern(
+            *divmod(int(self._examples[column - len(self._given)]), len(SHAPES))
+        )
+
+    def reach(self, column: int) -> np.ndarray:
+        """Number what a pattern covers. A path does not make the same words needless."""
+        return 2 * self.statements_of(column) + isinstance(self.pattern(column), PathPattern)
+
+    @cached_property
+    def has_word(self) -> np.ndarray:
+        """Mark the patterns worth reading: those with a word, and no needless one beside them."""
+        statements, (row, shape) = self._statements, np.divmod(self._examples, len(SHAPES))
+        between = statements.between.where(row).total(statements.tokens.has_letter) > 0
+        on_path = statements.words[row, 0] != NOTHING
+        has_word = np.where(shape == PATH, on_path, between & (shape == BETWEEN))
+        return np.r_[np.ones(len(self._given), bool), has_word]
+
+    @cached_property
+    def shape(self) -> np.ndarray:
+        """Each pattern's shape, plainest first, with -1 for the user's."""
+        return np.r_[np.full(len(self._given), -1), self._examples % len(SHAPES)]
+
+    @cached_property
+    def _by_pattern(self) -> sparse.csc_array:
+        return self.fits.tocsc()
+
+
+def pair_hashes(pairs: Sequence[Pair]) -> np.ndarray:
+    sides = np.array([[phrase_hash(words_of(term)) for term in pair] for pair in pairs], np.uint64)
+    return _joined(*sides.reshape(-1, 2).T)
+
+
+def _joined(heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
+    # Stirred first, or ("a", "b c") would hash as ("b", "a c") does.
+    return extend_hashes(heads ^ (heads >> np.uint64(31)), tails)
+
+
+def _sorts(arguments: Arguments, patterns: Sequence[PairPattern]) -> frozenset[int]:
+    """Most of a text's phrases are common nouns, so seeds without any save most of the work."""
+    if any(isinstance(pattern, PathPattern) for pattern in patterns):
+        return frozenset(Sort) - {Sort.ADDRESS, Sort.HALF}
+    sorts = {Sort.NAME, *arguments.sort[arguments.is_given].tolist()}
+    sorts |= {Sort.HALF} if arguments.splits_given else set()
+    for pattern in patterns:
+        if isinstance(pattern, BetweenPattern):
+            codes = between_matches(arguments, pattern)
+            sorts |= set(arguments.sort[np.r_[codes >> 32, codes & 0xFFFFFFFF]].tolist())
+    return frozenset(sorts)
+
+
+def _marks(
+    rows: np.ndarray, columns: np.ndarray, chosen: np.ndarray, shape: tuple[int, int]
+) -> sparse.csr_array:
+    places = rows[chosen].astype(np.int32), columns[chosen].astype(np.int32)
+    return sparse.csr_array((np.ones(len(places[0]), np.float32), places), shape).sign()
