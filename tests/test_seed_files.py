@@ -70,7 +70,7 @@ def test_a_pattern_without_words_says_how_to_fix_it(init):
         ("[X] met [X]", "exactly once"),
         ("[X] <subject of> two words", "not a dependency pattern"),
         ("said [START] [X]", "sentence boundary"),
-        ("Ada\tLondon", "a tab"),
+        ("Ada\tLondon", "both pairs"),
         ("!", "empty"),
         ("word " * 100, "longer than"),
         ("!Ada Lovelace", 'is both not "people" and "people"'),

@@ -34,7 +34,8 @@ def tagged(
                 terms.tag_read(texts, read) if isinstance(terms, RuleTagger) else terms.tag(texts)
             )
             spans = [tagging.spans for tagging in taggings]
-        yield from map(_related, batch, spans, found)
+        for document, own, stated in zip(batch, spans, found, strict=True):
+            yield _related(document, own, stated, relations)
 
 
 def evaluate(gold: list[Gold], taggings: Iterable[Related], labels: list[str]) -> Evaluation:
@@ -60,10 +61,14 @@ def evaluate(gold: list[Gold], taggings: Iterable[Related], labels: list[str]) -
     return scored_by_label(scored, right, +misses, +false_alarms)
 
 
-def _related(document: tuple[str, str], spans: list[Span], found: list[Found]) -> Related:
+def _related(
+    document: tuple[str, str], spans: list[Span], found: list[Found], tagger: RelationTagger
+) -> Related:
     """Add a span for each argument that has none, and let the relations index them."""
-    arguments = (side for each in found for side in (each.head, each.tail))
-    by_place = {span[:2]: span for span in (*arguments, *spans)}
+    by_place = {span[:2]: span for span in spans}
+    for argument in (side for each in found for side in (each.head, each.tail)):
+        if tagger.overrules(argument, by_place.setdefault(argument[:2], argument)):
+            by_place[argument[:2]] = argument
     number = {place: index for index, place in enumerate(sorted(by_place))}
     relations = [
         f.relation._replace(head=number[f.head[:2]], tail=number[f.tail[:2]]) for f in found

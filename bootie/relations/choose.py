@@ -40,18 +40,24 @@ class Chooser:
 
     def proposal(self) -> Proposal:
         lexicon, scores = self.lexicon, self.by_pair
-        judge = PatternJudge(self.task, lexicon, scores)
-        patterns = judge.promotions()
-        held = holds(lexicon.patterns)
-        for choice in patterns:
-            held[choice.label, choice.index_] = True
         leads = lexicon.open & (scores >= self.method.promote_from) & (scores > self._rival)
-        items = [
-            Choice(item, label, row[item], support, self._detail(label, item))
+        chosen = [
+            (label, item)
             for label, row in enumerate(scores)
             for item in self._within_cardinality(
                 label, best_first(row, leads[label], 20 * self.quota)
             )
+        ]
+        belief = scores.copy()
+        for place in chosen:
+            belief[place] = 1
+        judge = PatternJudge(self.task, lexicon, belief)
+        patterns, held = judge.promotions(), holds(lexicon.patterns)
+        for choice in patterns:
+            held[choice.label, choice.index_] = True
+        items = [
+            Choice(item, label, scores[label, item], support, self._detail(label, item))
+            for label, item in chosen
             if (support := self._support(label, item, held[label], judge.known[label]))
         ]
         considered = np.where(lexicon.open & (scores > 0), scores, np.nan)

@@ -47,6 +47,11 @@ class RelationTagger:
                 texts, task, statement, label, round(float(scores[label, statement]), 3)
             )
 
+    def overrules(self, argument: Span, other: Span) -> bool:
+        """A slot's label is surer than a rival that only the words beside a span suggest."""
+        is_typed = argument.label in self._types.labels
+        return is_typed and self._lexicon.coupling.excludes(argument.label, other.label)
+
     def _found(
         self, texts: list[str], task: PairTask, statement: int, label: int, score: float
     ) -> Found:

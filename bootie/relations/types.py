@@ -2,13 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import mean
 
 import numpy as np
 
 from bootie.corpus.hashes import phrase_hash
 from bootie.coupling import SIDES, Coupling
 from bootie.entries import HELD, REJECTED, Entry
+from bootie.tasks.arguments import Sort
 from bootie.tasks.pairs import PairTask
+from bootie.tasks.terms import ONE_KIND
 
 # A slot is taken to have a label that holds this share of its terms, and more than its rivals do.
 INFERRED_FROM = 0.3
@@ -25,6 +28,7 @@ class Types:
         for entry in entries:
             if entry.kind == "term" and entry.status in (*HELD, REJECTED):
                 self._keys[entry.label, entry.status in HELD].add(entry.key)
+        self._is_name = {e.key: e.text != e.text.lower() for e in entries if e.kind == "term"}
         self._term_labels = sorted(label for label, is_held in self._keys if is_held)
         pairs = [entry for entry in entries if entry.kind == "pair" and entry.status in HELD]
         self.labels: list[str | None] = [
@@ -41,6 +45,14 @@ class Types:
         """Relations by statements: whether neither argument is known to be of another type."""
         arguments, statements = task.arguments, task.statements
         fits = np.array([~np.isin(arguments.terms, barred) for barred in self._barred])
+        for row, label, members in zip(fits, self.labels, self.members, strict=True):
+            # "The firm" is no more one of the companies than "it" is.
+            if (
+                label
+                and (keys := self._keys[label, True])
+                and mean(map(self._is_name.__getitem__, keys)) >= ONE_KIND
+            ):
+                row &= (arguments.sort != Sort.COMMON) | np.isin(arguments.terms, members)
         return fits[0::2][:, statements.head] & fits[1::2][:, statements.tail]
 
     def _against(self, label: str) -> set[str]:
