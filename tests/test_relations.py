@@ -42,8 +42,9 @@ UNSTATED = [
     "Bramble Energy was criticised by Edgar Nolan.",
     "Halden Foods thanked Boris Lang.",
 ]
-MEDICINE = """Aspirin relieves headache. Ibuprofen relieves arthritis. Lisinopril treats hypertension.
-Albuterol treats asthma. Aspirin causes ulcers. Lisinopril causes cough. Metformin causes nausea.
+MEDICINE = """Aspirin relieves headache. Ibuprofen relieves arthritis.
+Lisinopril treats hypertension. Albuterol treats asthma.
+Aspirin causes ulcers. Lisinopril causes cough. Metformin causes nausea.
 Morphine causes constipation. Rash is caused by penicillin. Ibuprofen does not cause asthma."""
 PAIRS = ["Ada Brightwell\tCorvane Systems", "Tomas Reyne\tHalden Foods"]
 HIRED = {name for names in STATED.values() for name in names}
@@ -304,7 +305,23 @@ def test_a_corpus_with_next_to_nothing_stops_with_a_reason(text):
             project.train()
 
 
-WORDS = st.sampled_from("Ada Acme Bank hired by the of , . - > in -> 's 1850 May ( ) [ ] x".split())
+WORDS = st.sampled_from(
+    [
+        "Ada",
+        "Acme",
+        "Bank",
+        "hired",
+        "by",
+        "the",
+        "of",
+        "in",
+        "->",
+        "'s",
+        "1850",
+        "May",
+        *",.->()[]x",
+    ]
+)
 
 
 @given(st.lists(WORDS, min_size=3, max_size=25).map(" ".join))
