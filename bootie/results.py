@@ -182,6 +182,27 @@ class Filled(NamedTuple):
     links: list[dict[str, Any]]  # Each with its start, end, text, title and document.
 
 
+class Question(NamedTuple):
+    """Something for the user to judge. `text` is what `accept` and `reject` take."""
+
+    kind: str  # "term" (or keyword), "pattern", "pair" or "document".
+    text: str
+    label: str
+    score: float
+    is_held: bool  # Whether the label has it already, or it is only a candidate.
+    reason: str  # Why it is worth asking about.
+    examples: list[Mention]  # For a document, its opening; for a sense, the word's sentence.
+
+
+class Variant(NamedTuple):
+    """A term that may be another name for a thing."""
+
+    text: str
+    canonical: str
+    label: str
+    reason: str  # "spelling", "plural", "abbreviation" or "short name".
+
+
 class Training(NamedTuple):
     """What a tagger learned from."""
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from bootie.project import DEFAULT_PATH, Project
+from bootie.project import Project
+from bootie.project.base import DEFAULT_PATH
 
 Command = Callable[..., Any]
 

@@ -145,8 +145,10 @@ def rewind(db: Database, iteration: int) -> None:
     db.execute("update iteration_log set rewound = 1 where iteration > ?", [iteration])
 
 
-def _insert_finding(db: Database, iteration_id: int, finding: Finding) -> int:
+def _insert_finding(
+    db: Database, iteration_id: int, finding: Finding, batch: int | None = None
+) -> int:
     return db.execute(
-        "insert into findings values (null, ?, ?, ?, ?, ?, ?, ?, ?) returning id",
-        [iteration_id, *finding.entry[:5], finding.score, json.dumps(finding.detail)],
+        "insert into findings values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?) returning id",
+        [iteration_id, *finding.entry[:5], finding.score, json.dumps(finding.detail), batch],
     ).fetchone()[0]

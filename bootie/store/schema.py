@@ -351,3 +351,81 @@ where kind = 'pair' and not rewound
 @migrations()
 def m005_relations(db: Database) -> None:
     _execute(db, _RELATIONS)
+
+
+# A withdrawal that follows from a decision has that decision's batch, and is undone with it.
+_STEERING = """
+alter table findings add column batch integer;
+create index decisions_by_batch on decisions (batch);
+create index findings_by_key on findings (key);
+
+create view live_findings as
+select findings.*, iteration, method from findings
+join iteration_log on iteration_log.id = iteration_id
+where not rewound and (
+    batch is null
+    or exists (select 1 from decisions as d where d.batch = findings.batch and not undone)
+);
+
+create table aliases (
+    id integer primary key,
+    batch integer not null,
+    key text not null,
+    text text not null,
+    canonical text not null,
+    is_same integer not null,
+    undone integer not null default 0
+);
+
+create view canonical_names as
+select key, text, canonical from aliases
+where id in (select max(id) from aliases where is_same and not undone group by key);
+
+create table verdicts (
+    batch integer not null,
+    kind text not null,
+    key text not null,
+    label text not null,
+    is_right integer,
+    undone integer not null default 0
+);
+
+create table gold (
+    document integer primary key references documents on delete cascade,
+    spans text not null
+);
+
+drop view terms;
+create view terms as
+select
+    standing.text as term, label, iteration, score, status,
+    case when status in ('seed', 'accepted', 'promoted')
+        then (select count(*) from mention_spans where mention_spans.key = standing.key)
+        else 0
+    end as mentions,
+    coalesce(canonical, standing.text) as canonical
+from standing left join canonical_names using (key) where kind = 'term'
+order by label, iteration, score desc, term;
+
+drop view pairs;
+create view pairs as
+select
+    head, tail, label, iteration, score, status, mentions,
+    coalesce(heads.canonical, head) as canonical_head,
+    coalesce(tails.canonical, tail) as canonical_tail
+from keyed_pairs
+left join canonical_names as heads on heads.key = head_key
+left join canonical_names as tails on tails.key = tail_key
+order by label, iteration, score desc, head, tail
+"""
+
+
+@migrations()
+def m006_steering(db: Database) -> None:
+    _execute(db, _STEERING)
+    standing = next(view for view in _VIEWS.split(";") if "create view standing" in view)
+    every_finding = (
+        "from findings join iteration_log on iteration_log.id = iteration_id\n    where not rewound"
+    )
+    db.execute("drop view standing")
+    db.execute(standing.replace(every_finding, "from live_findings as findings"))

@@ -1,4 +1,4 @@
-"""The Python interface. Each command is one method here.
+"""The Python interface. Each command is one method of `Project`.
 
 numpy and its kin are imported inside the methods that need them, so that listing is instant.
 """
@@ -15,6 +15,10 @@ from bootie.corpus.documents import Reading
 from bootie.entries import ACCEPTED, REJECTED, SEED, Entry
 from bootie.errors import BootieError, count, takes_no_seeds
 from bootie.loop.methods import chosen_method
+from bootie.project.base import DEFAULT_PATH, Base, PathLike, Paths, Progress, Seeds
+from bootie.project.browsing import Browsing
+from bootie.project.looking import Looking
+from bootie.project.steering import Steering
 from bootie.results import (
     Changes,
     Evaluation,
@@ -33,28 +37,13 @@ from bootie.results import (
 )
 from bootie.store import attributes, connection, labellings, log, pairs, reports, tagger, texts
 
-PathLike = str | os.PathLike[str]
-Paths = PathLike | Iterable[PathLike]
-Seeds = Paths | Mapping[str, Iterable[str]]
-Progress = Callable[[int, int], None]
 
-DEFAULT_PATH = "patterns.db"
-
-
-class Project:
+class Project(Looking, Steering, Browsing):
     """A corpus, its seeds and all that was learned from them, in one SQLite file.
 
     Faults in the input raise `BootieError` and leave the project as it was. Notices, such as
     files skipped, go to the "bootie" logger.
     """
-
-    def __init__(self, path: PathLike = DEFAULT_PATH) -> None:
-        """Open an existing project."""
-        self.path = Path(path)
-        self.db = connection.open_project(self.path)
-        self._folder = self.path.parent.absolute()
-        self._started: Job | None = None
-        self.task: str = connection.task(self.db)
 
     @classmethod
     def init(
@@ -166,21 +155,6 @@ class Project:
             connection.erase_log(self.db)
         return changes
 
-    def accept(self, *texts: str, label: str | None = None) -> list[Entry]:
-        """Make terms or patterns as sure as seeds. A rival label that held one loses it."""
-        return self._decide(texts, label, ACCEPTED)
-
-    def reject(self, *texts: str, label: str | None = None) -> list[Entry]:
-        """Bar terms or patterns from a label: by default the one that has them, else all."""
-        return self._decide(texts, label, REJECTED)
-
-    def undo(self) -> list[Entry]:
-        """Take back the latest acceptance, rejection or change of seeds."""
-        from bootie.actions.decide import undo
-
-        with self._changing():
-            return undo(self.db)
-
     def rewind(self, iteration: int) -> int:
         """Set aside the iterations after this one, and return how many that was."""
         with self._changing():
@@ -192,73 +166,6 @@ class Project:
                 )
             log.rewind(self.db, iteration)
         return last - iteration
-
-    def status(self, label: str | None = None) -> Status:
-        with self._transaction(writes=False):
-            last = reports.last_iteration(self.db) or {}
-            infoboxes = None
-            if self.task == "attributes":
-                infoboxes, label = overview(self.db, label), None
-            return Status(
-                documents=texts.corpus_version(self.db)[0],
-                model=connection.settings(self.db)["model"],
-                encoder=connection.settings(self.db)["encoder"],
-                iterations=last.get("iteration", 0),
-                stop_reason=last.get("stop_reason"),
-                labels=reports.label_counts(self.db, self._label(label)),
-                unmatched_seeds=reports.unmatched_seeds(self.db),
-                doubted_seeds=reports.doubted_seeds(self.db, self._label(label)),
-                tagger=tagger.state(self.db),
-                task=self.task,
-                relations=reports.relations(self.db),
-                labelled=labellings.counts(self.db),
-                infoboxes=infoboxes,
-            )
-
-    def terms(self, label: str | None = None) -> list[dict[str, Any]]:
-        """Return the rows of the `terms` view."""
-        with self._transaction(writes=False):
-            return reports.terms(self.db, self._label(label))
-
-    def patterns(self, label: str | None = None) -> list[dict[str, Any]]:
-        """Return the rows of the `patterns` view."""
-        with self._transaction(writes=False):
-            return reports.patterns(self.db, self._label(label))
-
-    def pairs(self, label: str | None = None) -> list[dict[str, Any]]:
-        """Return the rows of the `pairs` view."""
-        with self._transaction(writes=False):
-            return pairs.rows(self.db, self._label(label))
-
-    def document_labels(self) -> list[dict[str, Any]]:
-        """Return the rows of the `document_labels` view, for topics and senses."""
-        with self._transaction(writes=False):
-            return labellings.rows(self.db)
-
-    def attributes(self) -> list[dict[str, Any]]:
-        """Return the rows of the `attributes` view: the values that were filled in."""
-        with self._transaction(writes=False):
-            return attributes.rows(self.db)
-
-    def search(self, text: str, limit: int = 20) -> Search:
-        """Find where a term occurs, or what a pattern would extract."""
-        with self._transaction(writes=False):
-            return self._job.search(text, limit)
-
-    def why(self, text: str) -> Explanation:
-        """Trace a term, pattern or document's label back to the seeds, or say why there is none."""
-        from bootie.actions.decide import named
-        from bootie.actions.explain import chains, explain_document
-
-        with self._transaction(writes=False):
-            if self.task == "attributes":
-                return explain_article(self.db, text)
-            kind, key, text = named(self.db, text)
-            if kind == "document":
-                return explain_document(self.db, key, text)
-            if found := chains(self.db, kind, key):
-                return Explanation(text, found, [])
-            return Explanation(text, [], self._job.why_not(kind, text, last_method(self.db)))
 
     def train(
         self,
@@ -361,50 +268,3 @@ class Project:
         with self._transaction(writes=False):
             request = Request(self.db, Path(path), Path(dev) if dev else None, dev_share, untrained)
             return export(form, request)
-
-    def close(self) -> None:
-        self.db.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def _decide(self, texts: tuple[str, ...], label: str | None, status: str) -> list[Entry]:
-        from bootie.actions import decide
-
-        self._allow(texts)
-        with self._changing():
-            decisions = decide.decide(self.db, texts, label, status)
-            self._job.check(decisions, needs_one=False)
-        return decisions
-
-    def _allow(self, texts: tuple[str, ...]) -> None:
-        if texts and self.task == "attributes":
-            raise takes_no_seeds()
-
-    def _label(self, label: str | None) -> str | None:
-        return None if label is None else reports.known_label(self.db, label)
-
-    @property
-    def _job(self) -> Job:
-        self._started = self._started or job_for(self.db, self.task)
-        return self._started
-
-    @contextmanager
-    def _transaction(self, *, writes: bool) -> Iterator[None]:
-        try:
-            with connection.transaction(self.db, self.path, writes=writes):
-                yield
-        except BaseException:
-            # It may hold changes that were just rolled back.
-            self._started = None
-            raise
-
-    @contextmanager
-    def _changing(self) -> Iterator[None]:
-        """Change the text or the terms, and their mentions with them."""
-        with self._transaction(writes=True):
-            yield
-            self._job.save_mentions()
