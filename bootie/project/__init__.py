@@ -3,39 +3,33 @@
 numpy and its kin are imported inside the methods that need them, so that listing is instant.
 """
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from bootie.actions.jobs import Job, job_for, last_method, methods_for
-from bootie.attributes.overview import explain_article, overview
+from bootie.actions.jobs import job_for, methods_for
 from bootie.corpus.documents import Reading
-from bootie.entries import ACCEPTED, REJECTED, SEED, Entry
-from bootie.errors import BootieError, count, takes_no_seeds
+from bootie.entries import SEED
+from bootie.errors import BootieError, count
 from bootie.loop.methods import chosen_method
-from bootie.project.base import DEFAULT_PATH, Base, PathLike, Paths, Progress, Seeds
+from bootie.project.base import DEFAULT_PATH, PathLike, Paths, Progress, Seeds
 from bootie.project.browsing import Browsing
 from bootie.project.looking import Looking
 from bootie.project.steering import Steering
 from bootie.results import (
     Changes,
     Evaluation,
-    Explanation,
     Export,
     Filled,
     Iteration,
     Labelled,
     Related,
     Run,
-    Search,
-    Status,
     Stop,
     Tagged,
     Training,
 )
-from bootie.store import attributes, connection, labellings, log, pairs, reports, tagger, texts
+from bootie.store import connection, log, reports, tagger, texts
 
 
 class Project(Looking, Steering, Browsing):
