@@ -7,6 +7,8 @@ Kind = Literal["term", "pattern", "pair", "document"]
 
 SEED, PROMOTED, ACCEPTED = "seed", "promoted", "accepted"
 REJECTED, WITHDRAWN, REMOVED = "rejected", "withdrawn", "removed"
+# Only for reporting what was done. The `label` of the first two is the other name.
+MERGED, SEPARATED, SKIPPED = "merged", "separated", "skipped"
 GIVEN = (SEED, ACCEPTED)
 HELD = (*GIVEN, PROMOTED)
 

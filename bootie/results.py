@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-TERM_COLUMNS = ("term", "label", "iteration", "score", "status", "mentions")
-PAIR_COLUMNS = ("head", "tail", "label", "iteration", "score", "status", "mentions")
+TERM_COLUMNS = ("term", "label", "iteration", "score", "status", "mentions", "canonical")
+PAIR_COLUMNS = ("head", "tail", *TERM_COLUMNS[1:-1], "canonical_head", "canonical_tail")
 ATTRIBUTE_COLUMNS = (
     *("document", "name", "value", "score", "sentence"),
     *("start_char", "end_char", "infobox", "iteration"),

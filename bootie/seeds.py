@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bootie.corpus.documents import Reading
 from bootie.corpus.files import (
@@ -32,6 +32,11 @@ FORMATS = (".txt", *TABLES, *JSON_LINES)
 LONGEST_TERM = 50
 
 logger = logging.getLogger(__name__)
+
+
+class Seed(NamedTuple):
+    entry: Entry
+    canonical: str  # The id or name that its table gives it, if any.
 
 
 def identify(text: str) -> tuple[Kind, str, str]:
@@ -77,7 +82,7 @@ def seed_files(paths: Iterable[Path]) -> Found:
     return find_files(found, FORMATS, "--seeds")
 
 
-def read_seeds(files: Iterable[Path], encoding: str) -> list[Entry]:
+def read_seeds(files: Iterable[Path], encoding: str) -> list[Seed]:
     seeds = []
     for path in files:
         found = list(_read_file(path, encoding))
@@ -93,7 +98,7 @@ def holds_documents(path: Path, reading: Reading) -> bool:
     if format_of(path) in JSON_LINES:
         _, first = next(read_json_lines(path, reading.encoding), (0, {}))
     elif format_of(path) in TABLES:
-        first = _first_row(path, reading.encoding, [reading.text_field])
+        first = first_row(path, reading.encoding, [reading.text_field])
     is_term = any(field_name(first, name) for name in ("term", "pattern", "tail"))
     return not is_term and field_name(first, reading.text_field) is not None
 
@@ -110,7 +115,7 @@ def is_comment(line: str) -> bool:
     return not line.split()[0].strip("#")
 
 
-def _read_file(path: Path, encoding: str) -> Iterator[Entry]:
+def _read_file(path: Path, encoding: str) -> Iterator[Seed]:
     if format_of(path) in TABLES:
         records = _read_table(path, encoding)
     elif format_of(path) in JSON_LINES:
@@ -120,22 +125,26 @@ def _read_file(path: Path, encoding: str) -> Iterator[Entry]:
         for number, line in enumerate(read_lines(path, encoding), 1):
             is_header = "\t" in line and tuple(line.casefold().split()) == SIDES
             if term_key(line) and not is_comment(line) and not is_header:
-                yield _seed(line, label, f"{path}, line {number}")
+                yield Seed(_seed(line, label, f"{path}, line {number}"), "")
         return
     for number, record in records:
         origin = f"{path}, line {number}"
-        label = str(_field(record, "label") or "").strip()
-        text = _field(record, "term") or _spacy_phrase(_field(record, "pattern"), origin)
-        # Within a cell a tab is only a space.
-        cells = [text] if text else [_field(record, side) or "" for side in SIDES]
-        cells = [" ".join(str(cell).split()) for cell in cells]
+        label = cell(record, "label")
+        text = cell(record, "term") or _spacy_phrase(_field(record, "pattern"), origin)
+        cells = [text] if text else [cell(record, side) for side in SIDES]
         if not label or not all(cells):
             raise BootieError(f"{origin}: a term or its label is missing.\nFill it in.")
-        # A table may be bootie's own output, with statuses, and a guard before formulas.
-        seed = _seed("\t".join(re.sub(r"^'(?=[=+@-])", "", cell) for cell in cells), label, origin)
-        status = str(_field(record, "status")).strip().lower()
+        # A table may be bootie's own output, with statuses and canonical names.
+        seed, status = _seed("\t".join(cells), label, origin), cell(record, "status").lower()
         if status != WITHDRAWN:
-            yield seed._replace(status=REJECTED) if status == REJECTED else seed
+            seed = seed._replace(status=REJECTED) if status == REJECTED else seed
+            yield Seed(seed, cell(record, "canonical") or cell(record, "id"))
+
+
+def cell(record: dict[str, Any], name: str) -> str:
+    """Return a field as one line, less the guard that bootie's tables put before a formula."""
+    value = _field(record, name)
+    return re.sub(r"^'(?=[=+@-])", "", " ".join(str("" if value is None else value).split()))
 
 
 def _read_table(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -143,11 +152,11 @@ def _read_table(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]
         "Head the columns term and label; head, tail and label; or text and label. "
         "Or save a list as LABEL.txt."
     )
-    has_pairs = _first_row(path, encoding, [*SIDES, "label"])
+    has_pairs = first_row(path, encoding, [*SIDES, "label"])
     return read_table(path, encoding, [*SIDES, "label"] if has_pairs else ["term", "label"], remedy)
 
 
-def _first_row(path: Path, encoding: str, columns: list[str]) -> dict[str, Any]:
+def first_row(path: Path, encoding: str, columns: list[str]) -> dict[str, Any]:
     with suppress(BootieError):
         return next(read_table(path, encoding, columns, ""), (0, {}))[1]
     return {}
@@ -160,7 +169,7 @@ def _field(record: dict[str, Any], wanted: str) -> Any:
 def _spacy_phrase(pattern: Any, origin: str) -> str:
     """Turn an entity ruler's pattern into the term that it matches."""
     if not isinstance(pattern, list):
-        return str(pattern or "")
+        return " ".join(str(pattern or "").split())
     words = []
     for token in pattern:
         match list(token.items()) if isinstance(token, dict) else None:

@@ -2,9 +2,10 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
@@ -25,7 +26,8 @@ from bootie.entries import (
 )
 from bootie.errors import BootieError, quoted
 from bootie.seeds import identify, seeds_from, with_tab
-from bootie.store import connection, log, reports
+from bootie.steering.consequences import withdraw_dependants
+from bootie.store import connection, labellings, log, reports
 from bootie.store import texts as stored
 
 logger = logging.getLogger(__name__)
@@ -141,47 +143,72 @@ def named(db: Database, text: str) -> tuple[Kind, str, str]:
     )
 
 
-def decide(db: Database, texts: Sequence[str], label: str | None, status: str) -> list[Entry]:
-    """Accept or reject terms and patterns, and return what was recorded."""
-    label = label and reports.known_label(db, label)
+class Named(NamedTuple):
+    """Something to decide on, as the user wrote it."""
+
+    text: str
+    label: str | None
+    origin: str = ""
+
+
+def decide(db: Database, things: Sequence[Named], status: str) -> list[Entry]:
+    """Accept or reject things, and return what was recorded and what was withdrawn with them."""
     standing, coupling = _standing(db), connection.coupling(db)
-    relations = reports.relations(db)
-    others = [name for name in reports.labels(db) if name not in relations]
-    decisions = []
-    for kind, key, text in (named(db, text) for text in texts):
-        labels = relations if is_relational(kind, key) else others
-        if kind == "document" and status == REJECTED:
-            raise BootieError(
-                f'"{text}" is a document.\nGive it its right label with "bootie accept".'
+    before = [entry for own in standing.values() for entry in own.values()]
+    is_relation = {entry.label: is_relational(*entry[:2]) for entry in before}
+    known_label = cache(partial(reports.known_label, db))
+    decisions: dict[tuple[str, str, str], Entry] = {}
+    for text, label, origin in things:
+        try:
+            kind, key, text = named(db, text)
+            entries, label = standing[kind, key], label and known_label(label)
+            labels = sorted(
+                n for n, paired in is_relation.items() if paired == is_relational(kind, key)
             )
-        entries = list(standing[kind, key].values())
-        held = [entry for entry in entries if entry.status in HELD]
-        chosen = [label] if label else [entry.label for entry in held or entries] or labels
-        if status == ACCEPTED:
-            chosen = [name for name in chosen if not coupling.within(name) & set(chosen)]
-        if not chosen or (status == ACCEPTED and len(chosen) > 1):
-            raise BootieError(
-                f'"{text}" needs a label.\nGive --label, as one of {quoted(labels, 20)}.'
-                if labels
-                else f'The project has no label for "{text}".\nAdd seeds first, with "bootie add".'
+            if kind == "document" and (
+                found := {row["label"] for row in labellings.rows(db, text)}
+            ):
+                labels = sorted(found) if len(found) == 1 else labels
+            wanted = Entry(
+                kind, key, next((e.text for e in entries.values()), text), label or "", status
             )
-        if status == ACCEPTED:
-            chosen += coupling.above(chosen[0])
-        elif label:
-            chosen += [entry.label for entry in held if entry.label in coupling.within(label)]
-        for name in chosen:
-            decision = Entry(kind, key, entries[0].text if entries else text, name, status)
-            if status == ACCEPTED:
-                decisions += [
-                    rival._replace(status=REJECTED) for rival in _rivals(coupling, decision, held)
-                ]
-                if any(entry.label == name and entry.status == SEED for entry in held):
-                    continue
-            decisions.append(decision)
-    decisions = list(dict.fromkeys(decisions))
-    _check_kinds([*(e for own in standing.values() for e in own.values()), *decisions], coupling)
-    log.save_decisions(db, decisions)
-    return decisions
+            for decision in _decisions(wanted, list(entries.values()), labels, coupling):
+                entries[decision.label] = decisions[kind, key, decision.label] = decision
+        except BootieError as error:
+            raise BootieError(f"{origin}: {error}") if origin else error from None
+    recorded = list(decisions.values())
+    _check_kinds(before + recorded, coupling)
+    return recorded + withdraw_dependants(db, recorded, log.save_decisions(db, recorded))
+
+
+def _decisions(
+    wanted: Entry, entries: list[Entry], labels: list[str], coupling: Coupling
+) -> Iterator[Entry]:
+    """Spell a decision out for each label that it touches. Its own label may be left empty."""
+    held = [entry for entry in entries if entry.status in HELD]
+    likely = [entry.label for entry in held or entries * (wanted.kind != "document")] or labels
+    chosen = [wanted.label] if wanted.label else likely
+    if wanted.status == ACCEPTED:
+        chosen = [name for name in chosen if not coupling.within(name) & set(chosen)]
+    if not chosen or (len(chosen) > 1 and (wanted.status == ACCEPTED or wanted.kind == "document")):
+        raise BootieError(
+            f'"{wanted.text}" needs a label.\nGive --label, as one of {quoted(labels, 20)}.'
+            if labels
+            else f'There is no label for "{wanted.text}".\nAdd seeds first, with "bootie add".'
+        )
+    if wanted.status == ACCEPTED:
+        chosen += coupling.above(chosen[0])
+    elif wanted.label:
+        chosen += [entry.label for entry in held if entry.label in coupling.within(wanted.label)]
+    for decision in (wanted._replace(label=name) for name in chosen):
+        if wanted.status == ACCEPTED:
+            yield from (
+                rival._replace(status=REJECTED) for rival in _rivals(coupling, decision, held)
+            )
+        if wanted.status == REJECTED or not any(
+            e.label == decision.label and e.status == SEED for e in held
+        ):
+            yield decision
 
 
 def undo(db: Database) -> list[Entry]:

@@ -14,7 +14,7 @@ from bootie.corpus.documents import FORMATS, Document, Reading, document_from, r
 from bootie.corpus.files import field_name, find_files
 from bootie.entries import Entry
 from bootie.errors import BootieError, count, quoted
-from bootie.seeds import holds_documents, read_seeds, seed_files, seeds_from
+from bootie.seeds import Seed, holds_documents, read_seeds, seed_files, seeds_from
 
 logger = logging.getLogger(__name__)
 
@@ -24,12 +24,13 @@ class SeedFiles(NamedTuple):
     files: list[Path]
     label_files: list[Path]
     labelled_files: list[Path]  # Those of the files that hold documents.
+    named: list[Seed]  # Those that came with a canonical name.
 
 
 def read_seed_files(given: Any, reading: Reading) -> SeedFiles:
     """Read files and folders of seeds, or take lines by label."""
     if isinstance(given, Mapping):
-        return SeedFiles(seeds_from(given), [], [], [])
+        return SeedFiles(seeds_from(given), [], [], [], [])
     found = seed_files(as_paths(given))
     if others := [
         p.name for p in found.skipped if p.name != coupling.FILE_NAME and p.name[0] != "."
@@ -39,13 +40,14 @@ def read_seed_files(given: Any, reading: Reading) -> SeedFiles:
     label_files = sorted(path for path in beside if path.exists())
     files = [path for path in found.files if path.name != coupling.FILE_NAME]
     labelled = [path for path in files if holds_documents(path, reading)]
-    seeds = read_seeds([path for path in files if path not in labelled], reading.encoding)
+    read = read_seeds([path for path in files if path not in labelled], reading.encoding)
+    seeds = [seed.entry for seed in read]
     if given and not seeds and not labelled and (files or not label_files):
         raise BootieError(
             f"There are no seeds in {', '.join(map(str, as_paths(given)))}.\n"
             'Write one term, or one pattern such as "[X] was hired", on each line.'
         )
-    return SeedFiles(seeds, files, label_files, labelled)
+    return SeedFiles(seeds, files, label_files, labelled, [seed for seed in read if seed.canonical])
 
 
 def read_labelled(

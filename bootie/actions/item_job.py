@@ -20,6 +20,8 @@ from bootie.labelling.workspace import ItemWorkspace, Model, mentions_of
 from bootie.loop.embeddings import Embeddings
 from bootie.results import Evaluation, Iteration, Labelled, Search, Stop
 from bootie.seeds import identify
+from bootie.steering.item_questions import document_questions, keyword_questions
+from bootie.steering.queue import Asked, mixed
 from bootie.store import connection
 
 
@@ -54,6 +56,12 @@ class ItemJob:
         search.report_missing(
             missing, self._near, is_fatal=needs_one and len(missing) == len(entries)
         )
+
+    def questions(self) -> list[Asked]:
+        workspace, method = self.workspace, last_method(self.db)
+        if len(workspace.labels) < 2:
+            return []
+        return mixed([keyword_questions(workspace, method), document_questions(workspace, method)])
 
     def search(self, text: str, limit: int) -> Search:
         if identify(text)[0] != "term":

@@ -14,6 +14,8 @@ from bootie.errors import BootieError, quoted, takes_no_seeds
 from bootie.loop.embeddings import choose_encoder
 from bootie.loop.methods import TASKS
 from bootie.results import Changes
+from bootie.steering import variants
+from bootie.store import log
 
 
 def settings_for(
@@ -70,6 +72,7 @@ def take_in(
 ) -> tuple[list[Entry], Changes]:
     """Return the seeds that are new, and what became of the documents."""
     seeds, changes = more_seeds + given.seeds.seeds, Changes()
+    batch = log.next_batch(db) if undoable else 0
     decide.declare(db, given.seeds.label_files, seeds)
     # Seeds go first if they can, so that a fault in them does not wait for the parse.
     added = [] if given.labelled else decide.add_seeds(db, seeds, undoable=undoable)
@@ -80,6 +83,7 @@ def take_in(
     if given.labelled:
         ingest.add_missing(db, [document for document, _ in given.labelled], workers)
         added = decide.add_seeds(db, seeds + as_seeds(given.labelled), undoable=undoable)
+    variants.take_names(db, given.seeds.named, batch)
     return added, changes._replace(seeds=len(added))
 
 

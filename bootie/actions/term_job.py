@@ -22,6 +22,8 @@ from bootie.relations.iterate import pair_turn
 from bootie.relations.tag import RelationTagger
 from bootie.relations.workspace import Relations
 from bootie.results import Evaluation, Iteration, Related, Search, Stop, Tagged
+from bootie.steering.queue import Asked, mixed
+from bootie.steering.term_questions import pair_questions, term_questions
 from bootie.store import connection, reports, tagger
 from bootie.tagging.tagger import Tagger
 
@@ -70,6 +72,14 @@ class TermJob:
         missing += search_pairs.unmatched(self.relations, paired) if paired else []
         is_fatal = needs_one and len(missing) == len(entries)
         search.report_missing(missing, partial(search.near_spellings, task), is_fatal=is_fatal)
+
+    def questions(self) -> list[Asked]:
+        relations, workspace, found = self.relations, self._workspace, []
+        if held_labels(workspace.entries) and workspace.task.size:
+            found.append(term_questions(workspace, self._term_lexicon()))
+        if relations.labels and relations.task.size:
+            found.append(pair_questions(relations))
+        return mixed([items for items, _ in found], [patterns for _, patterns in found])
 
     def search(self, text: str, limit: int) -> Search:
         kind, key, text = named(self.db, text)

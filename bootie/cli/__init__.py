@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from bootie.cli import attributes, build, deploy, look, steer
+from bootie.cli import ask, attributes, build, deploy, look, steer
 from bootie.cli.output import note
 from bootie.errors import BootieError
 from bootie.safe_text import harmless
@@ -54,6 +54,11 @@ main = _Commands(
         build.remove,
         steer.accept,
         steer.reject,
+        ask.queue,
+        ask.audit,
+        ask.variants,
+        ask.merge,
+        ask.separate,
         steer.undo,
         steer.rewind,
         deploy.tag,

@@ -1,5 +1,8 @@
 """Commands that only read."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import click
 
 from bootie.cli import attributes, options
@@ -13,6 +16,7 @@ from bootie.results import PAIR_COLUMNS, TERM_COLUMNS
 TERMS_SHOWN = 15
 
 one_label = options.label("Show only this label.")
+merged = click.option("--merged", is_flag=True, help="Give one row for each canonical name.")
 
 
 @click.command()
@@ -51,10 +55,11 @@ def status(project: Project, label: str | None, form: str | None) -> None:
 @click.command()
 @one_label
 @options.form
+@merged
 @options.with_project
-def terms(project: Project, label: str | None, form: str | None) -> None:
+def terms(project: Project, label: str | None, form: str | None, merged: bool) -> None:
     """List the terms."""
-    print_rows(project.terms(label), TERM_COLUMNS, form)
+    _print_named(project.terms(label, merged=merged), TERM_COLUMNS, form)
 
 
 @click.command()
@@ -69,10 +74,11 @@ def patterns(project: Project, label: str | None, form: str | None) -> None:
 @click.command()
 @one_label
 @options.form
+@merged
 @options.with_project
-def pairs(project: Project, label: str | None, form: str | None) -> None:
+def pairs(project: Project, label: str | None, form: str | None, merged: bool) -> None:
     """List the pairs of each relation."""
-    print_rows(project.pairs(label), PAIR_COLUMNS, form)
+    _print_named(project.pairs(label, merged=merged), PAIR_COLUMNS, form)
 
 
 @click.command(context_settings=options.TAKES_TEXT)
@@ -111,3 +117,12 @@ def search(project: Project, text: str, limit: int, form: str | None) -> None:
         say(f"{mention.document}: {in_context(mention)}")
     if found.total > len(found.mentions):
         say(f"… and {found.total - len(found.mentions):,} more; see --limit.")
+
+
+def _print_named(rows: list[dict[str, Any]], columns: Sequence[str], form: str | None) -> None:
+    """Leave the canonical names out of a plain table in which they only repeat the terms."""
+    columns = list(rows[0]) if rows else columns
+    plain = {"canonical": "term", "canonical_head": "head", "canonical_tail": "tail"}
+    if not form and all(row[n] == row[plain[n]] for row in rows for n in plain if n in row):
+        columns = [name for name in columns if name not in plain]
+    print_rows(rows, columns, form)

@@ -46,9 +46,9 @@ def in_context(mention: Mention) -> str:
     before, term, after = (re.sub(r"\s+", " ", part) for part in mention.parts)
     if len(before) > CONTEXT_CHARACTERS:
         before = "…" + before[-CONTEXT_CHARACTERS:].split(" ", 1)[-1]
-    if len(after) > CONTEXT_CHARACTERS:
+    if term and len(after) > CONTEXT_CHARACTERS:
         after = after[:CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + "…"
-    return f"{before}[{term}]{after}"
+    return f"{before}[{term}]{after}" if term else before + after
 
 
 @contextmanager
@@ -72,7 +72,10 @@ def progress_bar(description: str) -> Iterator[Callable[..., None]]:
 
 
 def _aligned(heading: str, values: list[Any]) -> list[str]:
-    cells = [f"{value:.2f}" if isinstance(value, float) else str(value) for value in values]
+    cells = [
+        f"{value:.2f}" if isinstance(value, float) else "-" if value is None else str(value)
+        for value in values
+    ]
     width = max(map(len, [heading, *cells]))
     align = str.rjust if values and isinstance(values[0], int | float) else str.ljust
     return [align(cell, width) for cell in (heading, "-" * width, *cells)]

@@ -6,13 +6,14 @@ from typing import Any
 from spacy.language import Language
 
 from bootie.actions.lexicon_tagger import dictionary
+from bootie.corpus.text import term_key
 from bootie.entries import HELD
 from bootie.errors import count
 from bootie.export.formats import Request
 from bootie.export.language import blank_pipeline
 from bootie.export.lexicon import write_records
 from bootie.results import Export
-from bootie.store import reports
+from bootie.store import aliases, reports
 from bootie.tagging.dictionary import Term
 
 # spaCy makes a token of a line break, or of a second space.
@@ -21,8 +22,13 @@ ANY_SPACE = {"IS_SPACE": True, "OP": "?"}
 
 def write_patterns(request: Request) -> Export:
     nlp, terms = blank_pipeline(request.db), dictionary(request.db).terms
+    names = aliases.canonical_names(request.db)
     records = [
-        {"label": term.label, "pattern": pattern, "id": term.text}
+        {
+            "label": term.label,
+            "pattern": pattern,
+            "id": names.get(term_key(term.text), (0, term.text))[1],
+        }
         for term in sorted(terms, key=lambda term: (term.label, term.text))
         for pattern in _patterns(nlp, term)
     ]

@@ -12,7 +12,7 @@ from bootie.export.formats import Request
 from bootie.results import TERM_COLUMNS, Export
 from bootie.safe_text import write_csv
 from bootie.seeds import is_comment, seeds_from, with_tab
-from bootie.store import connection, log, reports
+from bootie.store import aliases, connection, log, reports
 
 
 def write_table(request: Request) -> Export:
@@ -48,6 +48,8 @@ def write_seeds(request: Request) -> Export:
     left_out = [
         f"{quoted([entry.text for entry in lost])}, which a seed file would misread"
     ] * bool(lost)
+    if named := len(aliases.canonical_names(request.db)):
+        left_out.append(f"the canonical names of {count(named, 'term')}, which csv holds")
     if documents := len(standing) - len(entries):
         left_out.append(f"{count(documents, 'labelled document')}, which jsonl holds")
     return Export(count(len(entries) - len(lost), "seed"), left_out)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from bootie.coupling import SIDES
 from bootie.entries import HELD
 from bootie.errors import BootieError, count
 from bootie.export.formats import Request
@@ -34,12 +35,13 @@ def write_graph(request: Request) -> Export:
     graph: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
     labels = reports.labels_by_term(request.db)
     for number, row in enumerate(rows):
-        for key, text in ((row["head_key"], row["head"]), (row["tail_key"], row["tail"])):
-            if key not in graph:
-                graph.add_node(
-                    key, label=harmless(text), type=harmless(", ".join(labels.get(key, ())))
-                )
-        values = {name: row[name] for name in PAIR_COLUMNS[2:]} | {"label": harmless(row["label"])}
+        for side in SIDES:
+            if row[f"{side}_key"] not in graph:
+                kinds = ", ".join(labels.get(row[f"{side}_term"], ()))
+                graph.add_node(row[f"{side}_key"], label=harmless(row[side]), type=harmless(kinds))
+        values = {name: row[name] for name in ("iteration", "score", "mentions")} | {
+            "label": harmless(row["label"])
+        }
         graph.add_edge(row["head_key"], row["tail_key"], f"e{number}", **values)
     # A node's id may have no spaces.
     networkx.write_graphml(

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from bootie.corpus.spans import Spans
-from bootie.entries import GIVEN, PROMOTED, REJECTED, WITHDRAWN, Entry
+from bootie.entries import HELD, PROMOTED, REJECTED, WITHDRAWN, Entry
 from bootie.labelling.workspace import ItemWorkspace, keywords_in
 from bootie.loop.method import best_first
 from bootie.store import log
@@ -33,17 +33,18 @@ class KeywordJudge:
         self.counts = (self._items @ members).T
         self.precision = (self.counts + 1 / len(self.labels)) / (self._items.sum(axis=1) + 1)
         self._shares = members.mean(axis=0)
+        #: The words that could be keywords at all.
+        self.is_keyword = np.array([len(word) > 1 or not word.isascii() for word in tokens.words])
+        self.is_keyword[tokens.word[tokens.is_stop_word]] = False
         self._numbers = {word: number for number, word in enumerate(tokens.words)}
 
     def promotions(self, quota: int) -> Iterator[Finding]:
         workspace, tokens = self.workspace, self.workspace.tokens
-        is_open = np.ones(self.counts.shape, bool)
-        is_open[:, tokens.word[tokens.is_stop_word]] = False
-        is_open[:, [len(word) == 1 and word.isascii() for word in tokens.words]] = False
+        is_open = np.tile(self.is_keyword, (len(self.labels), 1))
         final = log.withdrawn_twice(workspace.db)
         for entry in workspace.entries:
             if entry.kind == "term" and (word := self._numbers.get(entry.key)) is not None:
-                if entry.status in (*GIVEN, PROMOTED):
+                if entry.status in HELD:
                     is_open[:, word] = False
                 elif entry.status == REJECTED or ("term", entry.key, entry.label) in final:
                     is_open[np.array(self.labels) == entry.label, word] = False

@@ -28,10 +28,16 @@ ON_VECTORS = ("gmm-em", *GRAPHS)
 class Examples:
     rows: Rows
     views: list[slice]
-    given: np.ndarray  # The label that the user gave each item, or -1.
+    allowed: np.ndarray  # Items by labels: those that the user has not ruled out.
     is_copy: np.ndarray  # Whether an earlier item is the same place in the same text.
     votes: np.ndarray  # Items by labels: the weight of its keywords.
     keywords: dict[int, list[int]]  # The columns of each label's keywords.
+
+    @cached_property
+    def given(self) -> np.ndarray:
+        """The one label that the user has left each item, or -1."""
+        is_settled = (self.allowed.sum(axis=1) == 1) & (self.allowed.shape[1] > 1)
+        return np.where(is_settled, self.allowed.argmax(axis=1), UNLABELLED)
 
     @cached_property
     def y(self) -> np.ndarray:

@@ -10,7 +10,6 @@ from bootie.corpus.tokenise import plain_tokens
 from bootie.corpus.workers import in_batches
 from bootie.errors import quoted
 from bootie.labelling.workspace import ItemWorkspace, Model, keywords_in
-from bootie.learn.base import UNLABELLED
 from bootie.loop.embeddings import Embeddings
 from bootie.results import Labelled, Span
 
@@ -42,8 +41,8 @@ def _spans(
         return
     rows = workspace.space.rows(items, workspace.meanings(items, embeddings))
     has_keyword = keywords_in(tokens, items, [entry.key for entry in model.keywords])
-    given = workspace.given(items, documents)
-    probabilities = workspace.probabilities(model, rows, has_keyword @ model.weights, given)
+    allowed = workspace.allowed(items, documents)
+    probabilities = workspace.probabilities(model, rows, has_keyword @ model.weights, allowed)
     for item in np.flatnonzero(probabilities.any(axis=1)).tolist():
         label = model.labels[probabilities[item].argmax()]
         present = sorted(
@@ -51,7 +50,7 @@ def _spans(
         )
         words = [model.keywords[n].text for n in present if model.keywords[n].label == label]
         reason = f"it has {quoted(words)}" if words else "its words as a whole"
-        reason = reason if given[item] == UNLABELLED else "you labelled this text"
+        reason = reason if allowed[item].sum() > 1 else "you labelled this text"
         number, start, end = (
             int(values[item]) for values in (items.document, items.start, items.end)
         )

@@ -1,5 +1,6 @@
 """A project of topics or senses, in memory."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -88,7 +89,10 @@ class ItemWorkspace(Loaded):
 
     def model(self, method: str) -> Model:
         """Fit a method to the present seeds and keywords. Nothing else goes into it."""
-        basis = method, [entry for entry in self.entries if entry.status in HELD]
+        basis = (
+            method,
+            [entry for entry in self.entries if entry.status in HELD or entry.kind == "document"],
+        )
         if self._fit is None or self._fit[0] != basis:
             weights = self._weights()
             examples = self._examples(weights)
@@ -102,33 +106,42 @@ class ItemWorkspace(Loaded):
             self._fit = basis, Model(self.labels, self.keywords, weights, probabilities, examples)
         return self._fit[1]
 
-    def given(self, items: Items, documents: dict[int, Document]) -> np.ndarray:
-        """Return the number of the label that the user gave each item's text, or -1."""
-        given = [
-            entry for entry in self.entries if entry.kind == "document" and entry.status in GIVEN
-        ]
-        labels = self.labels
-        by_key = {entry.key: labels.index(entry.label) for entry in given}
-        digests = {number: each.digest for number, each in documents.items()} if given else {}
+    def allowed(self, items: Items, documents: dict[int, Document]) -> np.ndarray:
+        """Items by labels: those that the user's own word on each item's text leaves open."""
+        labels, by_key = self.labels, defaultdict(list)
+        for entry in self.entries:
+            if entry.kind == "document" and entry.label in labels:
+                by_key[entry.key].append(entry)
+        allowed = np.ones((len(items), len(labels)), bool)
+        digests = {number: each.digest for number, each in documents.items()} if by_key else {}
         places = zip(map(digests.get, items.document.tolist()), items.start.tolist(), strict=True)
-        found = (by_key.get(f"{d}:{start}", by_key.get(f"{d}:", UNLABELLED)) for d, start in places)
-        return np.fromiter(found, int, len(items))
+        for row, (digest, start) in zip(allowed, places, strict=True):
+            own = by_key.get(f"{digest}:{start}") or by_key.get(f"{digest}:", [])
+            given = [entry.label for entry in own if entry.status in GIVEN]
+            if own:
+                rejected = [entry.label for entry in own]
+                row[:] = np.isin(labels, given) if given else ~np.isin(labels, rejected)
+        return allowed
 
     def probabilities(
-        self, model: Model, rows: Rows, votes: np.ndarray, given: np.ndarray
+        self, model: Model, rows: Rows, votes: np.ndarray, allowed: np.ndarray
     ) -> np.ndarray:
         """Give the user's own labels, and none where there is nothing to go on."""
         is_seen = (np.diff(rows.words.indptr) > 0) | votes.any(axis=1) | self.uses_encoder
         guesses = model.probabilities(rows, votes) * is_seen[:, None]
-        return np.where(
-            given[:, None] == UNLABELLED, guesses, given[:, None] == np.arange(votes.shape[1])
+        left = guesses * allowed
+        left = (
+            left
+            * guesses.sum(axis=1, keepdims=True)
+            / np.maximum(left.sum(axis=1, keepdims=True), 1e-300)
         )
+        return np.where(allowed.sum(axis=1, keepdims=True) == 1, allowed, left)
 
     def labelled(self, method: str) -> tuple[np.ndarray, list[float]]:
         """Return the number of each of the project's items' labels, or -1, and its score."""
         model = self.model(method)
         found = self.probabilities(
-            model, model.examples.rows, model.examples.votes, model.examples.given
+            model, model.examples.rows, model.examples.votes, model.examples.allowed
         )
         return np.where(found.any(axis=1), found.argmax(axis=1), UNLABELLED), found.max(
             axis=1
@@ -163,14 +176,17 @@ class ItemWorkspace(Loaded):
         return weights
 
     def _examples(self, weights: np.ndarray) -> Examples:
-        labels, keywords, given = self.labels, self.keywords, self.given(self.items, self.documents)
+        labels, keywords = self.labels, self.keywords
+        allowed = self.allowed(self.items, self.documents)
         votes = keywords_in(self.tokens, self.items, [entry.key for entry in keywords]) @ weights
         columns: dict[int, list[int]] = {label: [] for label in range(len(labels))}
         for entry in keywords:
             columns[labels.index(entry.label)] += self.space.columns(
                 phrase_hash(words_of(entry.key))
             )
-        return Examples(self.space.own, self.space.views, given, self._is_copy(), votes, columns)
+        return Examples(
+            self.space.own, self.space.views, allowed, self._is_copy(), votes * allowed, columns
+        )
 
 
 def mentions_of(tokens: Tokens, keys: Sequence[str]) -> tuple[Spans, np.ndarray]:

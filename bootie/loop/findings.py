@@ -6,12 +6,19 @@ import numpy as np
 
 from bootie.corpus.text import term_key
 from bootie.entries import PROMOTED, WITHDRAWN, Entry, Kind
-from bootie.loop.method import Choice, Lexicon, holds
+from bootie.loop.method import Choice, Lexicon, Standing, holds
 from bootie.loop.workspace import Workspace
 from bootie.store.log import Finding, Support
 
 EXAMPLES_PER_PATTERN = 3
 TERMS_PER_PATTERN = 5
+
+
+def resting_on(choice: Choice, keys: list[str]) -> Choice:
+    """Note the members that all of a choice's patterns depend on, if they are few."""
+    if not 0 < len(keys) < TERMS_PER_PATTERN:
+        return choice
+    return choice._replace(detail=choice.detail | {"rests_on": sorted(keys)})
 
 
 class Findings:
@@ -33,6 +40,9 @@ class Findings:
         is_held = holds(self.lexicon.patterns[label, best]) or (label, best) in self._new_patterns
         if not is_held and (terms := self._known_terms(label, best)):
             choice = choice._replace(detail=choice.detail | {"through": self._held[terms[0]].key})
+        behind = {term for pattern in choice.support for term in self._known_terms(label, pattern)}
+        has_given = (self.lexicon.patterns[label, choice.support] == Standing.GIVEN).any()
+        choice = resting_on(choice, [] if has_given else [self._held[term].key for term in behind])
         return self._finding("term", choice, PROMOTED)._replace(support=support)
 
     def pattern(self, choice: Choice) -> Finding:

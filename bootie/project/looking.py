@@ -10,7 +10,7 @@ from bootie.results import (
     Search,
     Status,
 )
-from bootie.store import attributes, connection, labellings, pairs, reports, tagger, texts
+from bootie.store import aliases, attributes, connection, labellings, pairs, reports, tagger, texts
 
 
 class Looking(Base):
@@ -36,20 +36,20 @@ class Looking(Base):
                 infoboxes=infoboxes,
             )
 
-    def terms(self, label: str | None = None) -> list[dict[str, Any]]:
-        """Return the rows of the `terms` view."""
+    def terms(self, label: str | None = None, *, merged: bool = False) -> list[dict[str, Any]]:
+        """Return the rows of the `terms` view, or of `merged_terms`."""
         with self._transaction(writes=False):
-            return reports.terms(self.db, self._label(label))
+            return (aliases.merged_terms if merged else reports.terms)(self.db, self._label(label))
 
     def patterns(self, label: str | None = None) -> list[dict[str, Any]]:
         """Return the rows of the `patterns` view."""
         with self._transaction(writes=False):
             return reports.patterns(self.db, self._label(label))
 
-    def pairs(self, label: str | None = None) -> list[dict[str, Any]]:
-        """Return the rows of the `pairs` view."""
+    def pairs(self, label: str | None = None, *, merged: bool = False) -> list[dict[str, Any]]:
+        """Return the rows of the `pairs` view, or of `merged_pairs`."""
         with self._transaction(writes=False):
-            return pairs.rows(self.db, self._label(label))
+            return (aliases.merged_pairs if merged else pairs.rows)(self.db, self._label(label))
 
     def document_labels(self) -> list[dict[str, Any]]:
         """Return the rows of the `document_labels` view, for topics and senses."""

@@ -1,30 +1,161 @@
-"""The methods by which the user overrules the loop."""
+"""The methods by which the user overrules the loop, and those that say what to look at."""
 
-from bootie.entries import ACCEPTED, REJECTED, Entry
-from bootie.project.base import Base
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from bootie.entries import ACCEPTED, GIVEN, REJECTED, WITHDRAWN, Entry
+from bootie.project.base import Base, Paths
+from bootie.results import Question, Variant
+from bootie.store import log, texts, verdicts
+
+if TYPE_CHECKING:
+    from bootie.steering.queue import Asked
 
 
 class Steering(Base):
-    def accept(self, *texts: str, label: str | None = None) -> list[Entry]:
-        """Make terms or patterns as sure as seeds. A rival label that held one loses it."""
-        return self._decide(texts, label, ACCEPTED)
+    """With `settle=False` a decision is only logged, which is instant. `settle` does the rest."""
 
-    def reject(self, *texts: str, label: str | None = None) -> list[Entry]:
-        """Bar terms or patterns from a label: by default the one that has them, else all."""
-        return self._decide(texts, label, REJECTED)
+    _queue: "tuple[object, list[Asked]] | None" = None
 
-    def undo(self) -> list[Entry]:
-        """Take back the latest acceptance, rejection or change of seeds."""
+    def accept(
+        self,
+        *texts: str,
+        label: str | None = None,
+        files: Paths = (),
+        encoding: str = "UTF-8",
+        settle: bool = True,
+    ) -> list[Entry]:
+        """Make terms, patterns, pairs or documents as sure as seeds. A rival label loses them."""
+        return self._decide(ACCEPTED, texts, label, files, encoding, settle)
+
+    def reject(
+        self,
+        *texts: str,
+        label: str | None = None,
+        files: Paths = (),
+        encoding: str = "UTF-8",
+        settle: bool = True,
+    ) -> list[Entry]:
+        """Bar them from a label: by default the one that has them, else all.
+
+        What rested on them alone is withdrawn, and is also in the list that is returned.
+        """
+        return self._decide(REJECTED, texts, label, files, encoding, settle)
+
+    def undo(self, *, settle: bool = True) -> list[Entry]:
+        """Take back the latest decision, merger, verdict or change of seeds."""
         from bootie.actions.decide import undo
 
-        with self._changing():
+        with self._deciding(settle):
             return undo(self.db)
 
-    def _decide(self, texts: tuple[str, ...], label: str | None, status: str) -> list[Entry]:
-        from bootie.actions import decide
-
-        self._allow(texts)
+    def settle(self) -> None:
+        """Bring the mentions into line with the decisions. `iterate` does so too."""
         with self._changing():
-            decisions = decide.decide(self.db, texts, label, status)
-            self._job.check(decisions, needs_one=False)
+            pass
+
+    def queue(
+        self, limit: int = 20, label: str | None = None, kind: str | None = None
+    ) -> list[Question]:
+        """Return the open questions whose answers would teach the most.
+
+        They are ranked once for each iteration, so only the first call takes any time.
+        """
+        with self._transaction(writes=False):
+            label, basis = (
+                self._label(label),
+                (log.latest_id(self.db), log.seed_count(self.db), texts.corpus_version(self.db)),
+            )
+            if self._queue is None or self._queue[0] != basis:
+                self._queue = basis, [] if self.task == "attributes" else self._job.questions()  # type: ignore[union-attr]
+            decided = log.decided(self.db)
+            settled = {key for (key, _), status in decided.items() if status in GIVEN}
+            wanted = (
+                asked
+                for asked in self._queue[1]
+                if label in (None, asked.entry.label)
+                and kind in (None, asked.entry.kind)
+                and asked.entry.key not in settled
+                and (asked.entry.key, asked.entry.label) not in decided
+            )
+            return [asked.question() for asked in islice(wanted, limit)]
+
+    def variants(self, label: str | None = None) -> list[Variant]:
+        """Suggest terms that name one thing: spellings, plurals, abbreviations and short names."""
+        from bootie.steering.variants import suggestions
+
+        with self._transaction(writes=False):
+            return suggestions(self.db, self._label(label))
+
+    def merge(self, canonical: str, *texts: str) -> list[Entry]:
+        """Give some terms one canonical name, which may be one of them or an id of your own."""
+        from bootie.steering.variants import merge
+
+        with self._transaction(writes=True):
+            return merge(self.db, canonical, texts)
+
+    def separate(self, first: str, second: str) -> list[Entry]:
+        """Say that two terms name different things."""
+        from bootie.steering.variants import separate
+
+        with self._transaction(writes=True):
+            return separate(self.db, first, second)
+
+    def audit_sample(self, size: int = 30, label: str | None = None) -> list[Question]:
+        """Return the random finds still to be judged, for `size` verdicts on each label."""
+        from bootie.steering.audit import sample
+
+        with self._transaction(writes=False):
+            return sample(self.db, size, self._label(label))
+
+    def judge(self, text: str, label: str, is_right: bool | None) -> list[Entry]:
+        """Give a verdict in the audit, which also accepts or rejects the item. None skips it."""
+        from bootie.actions import decide
+        from bootie.steering.audit import find
+
+        with self._transaction(writes=True):
+            entry = find(self.db, *decide.named(self.db, text), self._label(label) or label)
+            batch, status = log.next_batch(self.db), ACCEPTED if is_right else REJECTED
+            decisions = (
+                []
+                if is_right is None
+                else decide.decide(self.db, [decide.Named(text, label)], status)
+            )
+            verdicts.save(self.db, batch, entry, is_right)
         return decisions
+
+    def audit(self, label: str | None = None) -> list[dict[str, Any]]:
+        """Return each label's precision by the verdicts so far, with a 95% confidence interval."""
+        from bootie.steering.audit import estimates
+
+        with self._transaction(writes=False):
+            return estimates(self.db, self._label(label))
+
+    def _decide(
+        self,
+        status: str,
+        texts: tuple[str, ...],
+        label: str | None,
+        files: Paths,
+        encoding: str,
+        settle: bool,
+    ) -> list[Entry]:
+        from bootie.actions import decide, decision_files
+
+        named = [decide.Named(text, label) for text in texts]
+        named += decision_files.read(files, label, encoding)
+        self._allow(tuple(each.text for each in named))
+        with self._deciding(settle):
+            decisions = decide.decide(self.db, named, status)
+            if settle:
+                self._job.check(
+                    [each for each in decisions if each.status != WITHDRAWN], needs_one=False
+                )
+        return decisions
+
+    @contextmanager
+    def _deciding(self, settle: bool) -> Iterator[None]:
+        with self._changing() if settle else self._transaction(writes=True):
+            yield

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from bootie.entries import PROMOTED, WITHDRAWN, Entry
-from bootie.loop.findings import EXAMPLES_PER_PATTERN, TERMS_PER_PATTERN
+from bootie.loop.findings import EXAMPLES_PER_PATTERN, TERMS_PER_PATTERN, resting_on
 from bootie.loop.iterate import Turn, inherited, nothing_promoted, unprotected
-from bootie.loop.method import Choice, Lexicon, holds
+from bootie.loop.method import Choice, Lexicon, Standing, holds
 from bootie.relations.choose import Chooser
 from bootie.relations.workspace import Relations
 from bootie.results import Stop
@@ -64,6 +64,11 @@ class _Findings:
                 choice = choice._replace(
                     detail=choice.detail | {"through": nearest.key, "alike": True}
                 )
+        behind = {
+            e.key for pattern in choice.support for _, e in self._oldest_pairs(label, pattern)
+        }
+        has_given = (self.lexicon.patterns[label, choice.support] == Standing.GIVEN).any()
+        choice = resting_on(choice, [] if has_given else list(behind))
         return self.of_pair(choice, PROMOTED)._replace(support=support)
 
     def promoted_pattern(self, choice: Choice) -> Finding:

@@ -6,9 +6,17 @@ from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
-from bootie.entries import Entry
+from bootie.entries import REMOVED, Entry
 from bootie.results import Scored
 from bootie.store.texts import Place, save_sentences
+
+# The tables that `undo` reaches, each with its rows as entries. One with no status is not reported.
+_UNDOABLE = {
+    "decisions": "kind, key, text, label, status, origin",
+    "aliases": "'term', key, text, canonical,"
+    " iif(is_same, iif(text = canonical, '', 'merged'), 'separated'), ''",
+    "verdicts": "kind, key, key, label, iif(is_right is null, 'skipped', ''), ''",
+}
 
 
 class Support(NamedTuple):
@@ -56,7 +64,8 @@ def withdrawn_twice(db: Database) -> set[tuple[str, str, str]]:
     """Return the kind, key and label of whatever has been withdrawn more than once."""
     sql = """
         select kind, key, label from findings join iteration_log on iteration_log.id = iteration_id
-        where status = 'withdrawn' and not rewound group by kind, key, label having count(*) > 1
+        where status = 'withdrawn' and batch is null and not rewound
+        group by kind, key, label having count(*) > 1
     """
     return set(db.execute(sql))
 
@@ -65,25 +74,72 @@ def last_iteration(db: Database) -> int:
     return db.execute("select coalesce(max(iteration), 0) from iterations").fetchone()[0]
 
 
-def save_decisions(db: Database, entries: Iterable[Entry], *, undoable: bool = True) -> None:
-    """Record what one command decided. The first seeds are batch 0, which `undo` leaves."""
-    batch = db.execute("select coalesce(max(batch), 0) + 1 from decisions").fetchone()[0]
-    when = (batch if undoable else 0, last_iteration(db))
+def latest_id(db: Database) -> int | None:
+    """Return a number that changes with each iteration and rewind."""
+    return db.execute("select max(id) from iteration_log where not rewound").fetchone()[0]
+
+
+def seed_count(db: Database) -> int:
+    sql = "select count(*) from decisions where status in ('seed', 'removed') and not undone"
+    return db.execute(sql).fetchone()[0]
+
+
+def decided(db: Database) -> dict[tuple[str, str], str]:
+    """Return the status of whatever a decision has settled or withdrawn, by its key and label."""
+    sql = """
+        select key, label, status from live_findings where batch is not null
+        union all
+        select * from (select key, label, status from decisions where not undone order by id)
+    """
+    found = {(key, label): status for key, label, status in db.execute(sql)}
+    return {name: status for name, status in found.items() if status != REMOVED}
+
+
+def resting_on(db: Database, keys: Sequence[str]) -> list[tuple[str, str, str, str]]:
+    """Return the key, label, supporters and detail of each promotion that some key aided."""
+    sql = """
+        with wanted as (select value from json_each(?))
+        select key, label, (select json_group_array(key) from support where finding = f.id), detail
+        from live_findings as f
+        where status = 'promoted' and (
+            id in (select finding from support where key in wanted)
+            or exists (select 1 from json_each(detail, '$.rests_on') where value in wanted)
+        ) and id = (select max(id) from live_findings where key = f.key and label = f.label)
+    """
+    return db.execute(sql, [json.dumps(list(keys))]).fetchall()
+
+
+def next_batch(db: Database) -> int:
+    """Return a number for all that one command decides, which `undo` takes back together."""
+    return 1 + max(
+        db.execute(f"select coalesce(max(batch), 0) from {t}").fetchone()[0] for t in _UNDOABLE
+    )
+
+
+def save_decisions(db: Database, entries: Iterable[Entry], *, undoable: bool = True) -> int:
+    """Record decisions, and return their batch. `undo` leaves batch 0, the first seeds."""
+    when = (next_batch(db) if undoable else 0, last_iteration(db))
     db.conn.executemany(
         "insert into decisions (batch, iteration, kind, key, text, label, status, origin)"
         " values (?, ?, ?, ?, ?, ?, ?, ?)",
         ((*when, *entry) for entry in entries),
     )
+    return when[0]
 
 
 def undo_decisions(db: Database) -> list[Entry]:
-    """Take back the latest batch of decisions, and return them."""
-    rows = db.execute(
-        "update decisions set undone = 1"
-        " where batch = (select max(batch) from decisions where batch > 0 and not undone)"
-        " returning kind, key, text, label, status, origin"
+    """Take back the latest batch, and return what it had done."""
+    latest = (
+        f"select coalesce(max(batch), 0) from {table} where not undone" for table in _UNDOABLE
     )
-    return [Entry(*row) for row in rows.fetchall()]
+    batch = max(db.execute(sql).fetchone()[0] for sql in latest) or None
+    rows = db.execute(
+        "select kind, key, text, label, status, '' from live_findings where batch = ?", [batch]
+    ).fetchall()
+    for table, columns in reversed(_UNDOABLE.items()):
+        sql = f"update {table} set undone = 1 where batch = ? returning {columns}"
+        rows[:0] = db.execute(sql, [batch]).fetchall()
+    return [Entry(*row) for row in rows if row[4]]
 
 
 def save_iteration(
@@ -124,14 +180,13 @@ def save_iteration(
     return iteration_id
 
 
-def annul_promotion(db: Database, withdrawal: Finding) -> None:
+def annul_promotion(db: Database, withdrawal: Finding, batch: int | None = None) -> None:
     """Withdraw something in the very iteration that promoted it, so that no rewind revives it."""
     (iteration_id,) = db.execute(
-        "select iteration_id from standing join findings on findings.id = finding"
-        " where standing.kind = ? and standing.key = ? and standing.label = ?",
+        "select max(iteration_id) from live_findings where kind = ? and key = ? and label = ?",
         [withdrawal.entry.kind, withdrawal.entry.key, withdrawal.entry.label],
     ).fetchone()
-    _insert_finding(db, iteration_id, withdrawal)
+    _insert_finding(db, iteration_id, withdrawal, batch)
 
 
 def save_stop_reason(db: Database, reason: str) -> None:

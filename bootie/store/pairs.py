@@ -16,8 +16,20 @@ def rows(db: Database, label: str | None) -> list[Row]:
 
 
 def edges(db: Database) -> list[Row]:
-    """Return the held pairs, with keys that are equal for all spellings of a term."""
-    sql = "select * from keyed_pairs where status in ('seed', 'accepted', 'promoted')"
+    """Return the held pairs, merged, with keys that are equal for all of a thing's names."""
+    sql = """
+        select
+            coalesce(heads.canonical, head_key) as head_key,
+            coalesce(heads.canonical, head) as head,
+            coalesce(tails.canonical, tail_key) as tail_key,
+            coalesce(tails.canonical, tail) as tail,
+            label, min(iteration) as iteration, max(score) as score, sum(mentions) as mentions,
+            head_key as head_term, tail_key as tail_term
+        from keyed_pairs
+        left join canonical_names as heads on heads.key = keyed_pairs.head_key
+        left join canonical_names as tails on tails.key = keyed_pairs.tail_key
+        where status in ('seed', 'accepted', 'promoted') group by 1, 3, label
+    """
     return list(db.query(sql))
 
 

@@ -334,7 +334,8 @@ select
 from keyed_pairs
 join pair_spans using (key, label)
 join sentences on sentences.id = pair_spans.sentence
-join documents on documents.number = sentences.document;
+join documents on documents.number = sentences.document
+where status in ('seed', 'accepted', 'promoted');
 
 create view pair_evidence as
 select
@@ -416,16 +417,44 @@ select
 from keyed_pairs
 left join canonical_names as heads on heads.key = head_key
 left join canonical_names as tails on tails.key = tail_key
-order by label, iteration, score desc, head, tail
+order by label, iteration, score desc, head, tail;
+
+create view merged_terms as
+select
+    canonical as term, label, min(iteration) as iteration, max(score) as score,
+    sum(mentions) as mentions, group_concat(term, ' | ') as variants
+from terms where status in ('seed', 'accepted', 'promoted')
+group by label, canonical order by label, 3, 4 desc, 1;
+
+create view merged_pairs as
+select
+    canonical_head as head, canonical_tail as tail, label,
+    min(iteration) as iteration, max(score) as score, sum(mentions) as mentions
+from pairs where status in ('seed', 'accepted', 'promoted')
+group by label, canonical_head, canonical_tail order by label, 4, 5 desc, 1, 2;
+
+create index support_by_key on support (key)
 """
 
 
 @migrations()
 def m006_steering(db: Database) -> None:
     _execute(db, _STEERING)
-    standing = next(view for view in _VIEWS.split(";") if "create view standing" in view)
     every_finding = (
         "from findings join iteration_log on iteration_log.id = iteration_id\n    where not rewound"
     )
-    db.execute("drop view standing")
-    db.execute(standing.replace(every_finding, "from live_findings as findings"))
+    _amend(db, "standing", every_finding, "from live_findings as findings")
+    is_sense = "as is_sense)"
+    not_rejected = """
+where (document, label) not in (
+    select id, label from standing join documents on digest = substr(key, 1, 24)
+    where kind = 'document' and status = 'rejected'
+    and substr(key, 26) in ('', trim(json_extract(meta, '$.start')))
+)"""
+    _amend(db, "document_labels", is_sense, is_sense + not_rejected)
+
+
+def _amend(db: Database, view: str, old: str, new: str) -> None:
+    (sql,) = db.execute("select sql from sqlite_master where name = ?", [view]).fetchone()
+    db.execute(f"drop view {view}")
+    db.execute(sql.replace(old, new))

@@ -1,0 +1,83 @@
+"""The questions about terms, pairs and their patterns."""
+
+import numpy as np
+
+from bootie.actions.search import mentions_at
+from bootie.corpus.spans import Spans
+from bootie.loop.agreement.method import Agreement
+from bootie.loop.agreement.scoring import Scores
+from bootie.loop.method import Lexicon, Standing, best_first, known
+from bootie.loop.methods import DEFAULT_METHOD
+from bootie.loop.workspace import Workspace
+from bootie.relations.choose import Chooser
+from bootie.relations.workspace import Relations
+from bootie.results import Mention
+from bootie.seeds import identify, identify_pair
+from bootie.steering.queue import EXAMPLES, Asked, about_items, about_patterns
+
+# About this many of each label's best candidates will be promoted before long.
+NEXT_UP = 40
+
+
+def term_questions(workspace: Workspace, lexicon: Lexicon) -> tuple[list[Asked], list[Asked]]:
+    """Return the questions about terms and about patterns, ranked by the default method."""
+    task, method = workspace.task, workspace.method(DEFAULT_METHOD)
+    assert isinstance(method, Agreement)
+    scores = method.scorer.score(task, lexicon, NEXT_UP)
+
+    def examples(_: int, item: int) -> list[Mention]:
+        own = task.occurrences_of(item)
+        return _spread(workspace, task.spans.where(own[task.teaches[own]]))
+
+    def extractions(pattern: int) -> list[Mention]:
+        own = task.patterns.spans_of(pattern)
+        is_new = ~known(lexicon.items)[task.item[own]]
+        return _spread(workspace, task.spans.where(np.sort(own[is_new])))
+
+    worth = term_worth(lexicon, scores)
+    terms = about_items(
+        lexicon, scores.probability, worth, lambda item: identify(task.text(item)), examples
+    )
+    return list(terms), list(about_patterns(task, lexicon, task.patterns.text, extractions))
+
+
+def term_worth(lexicon: Lexicon, scores: Scores) -> np.ndarray:
+    return doubt(lexicon, scores.probability)
+
+
+def pair_questions(relations: Relations) -> tuple[list[Asked], list[Asked]]:
+    task, lexicon, method = relations.task, relations.lexicon(), relations.method(DEFAULT_METHOD)
+    chooser = Chooser(relations.views, lexicon, relations.types(), method, NEXT_UP)
+
+    def examples(label: int, item: int) -> list[Mention]:
+        own = task.statements_of(item)
+        best = own[best_first(chooser.by_statement[label, own], task.teaches[own], EXAMPLES)]
+        return mentions_at(relations.terms, task.statements.extent.where(best))
+
+    def extractions(pattern: int) -> list[Mention]:
+        own = task.patterns.statements_of(pattern)
+        is_new = ~known(lexicon.items)[task.item[own]]
+        return _spread(relations.terms, task.statements.extent.where(own[is_new]))
+
+    # An answer also speaks for or against the other pairs that are worded the same way.
+    worth = doubt(lexicon, chooser.by_pair) * np.log2(
+        2 + task.extracts @ np.log(np.maximum(task.patterns.item_counts, 1))
+    )
+    pairs = about_items(
+        lexicon, chooser.by_pair, worth, lambda item: identify_pair(*task.pair(item)), examples
+    )
+    return list(pairs), list(about_patterns(task, lexicon, relations.pattern_text, extractions))
+
+
+def doubt(lexicon: Lexicon, scores: np.ndarray) -> np.ndarray:
+    """Return how unsure the score is, for the items that are promoted or soon will be."""
+    matters = lexicon.items == Standing.PROMOTED
+    for row, is_open, own in zip(matters, lexicon.open, scores, strict=True):
+        row[best_first(own, is_open & (own > 0), NEXT_UP)] = True
+    return np.where(lexicon.members, 1 - scores, np.minimum(scores, 1 - scores)) * matters
+
+
+def _spread(workspace: Workspace, spans: Spans) -> list[Mention]:
+    """Show a few mentions from across the corpus."""
+    chosen = np.linspace(0, spans.size - 1, min(spans.size, EXAMPLES)).astype(int)
+    return mentions_at(workspace, spans.where(chosen))

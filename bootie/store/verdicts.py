@@ -1,0 +1,72 @@
+"""The audit: what the loop found, and the user's verdicts on a sample of it."""
+
+from sqlite_utils import Database
+
+from bootie.entries import PROMOTED, Entry
+from bootie.results import Mention
+
+
+def save(db: Database, batch: int, entry: Entry, is_right: bool | None) -> None:
+    values = [batch, entry.kind, entry.key, entry.label, is_right]
+    db.execute(
+        "insert into verdicts (batch, kind, key, label, is_right) values (?, ?, ?, ?, ?)", values
+    )
+
+
+def read(db: Database) -> dict[tuple[str, str], bool | None]:
+    """Return each verdict by key and label. None is for one that was skipped."""
+    sql = "select key, label, is_right from verdicts where not undone order by batch"
+    return {
+        (key, label): None if right is None else bool(right)
+        for key, label, right in db.execute(sql)
+    }
+
+
+def found_items(db: Database) -> list[tuple[Entry, float]]:
+    """Return the terms and pairs that the loop promoted, less those decided outside the audit."""
+    sql = """
+        select standing.kind, standing.key, standing.text, standing.label, standing.score
+        from standing join findings on findings.id = finding
+        where standing.kind != 'pattern' and findings.status = 'promoted' and (
+            standing.status = 'promoted'
+            or (standing.key, standing.label) in (select key, label from verdicts where not undone)
+        )
+    """
+    return [(Entry._make((*row[:4], PROMOTED, "")), row[4]) for row in db.execute(sql)]
+
+
+def found_documents(db: Database) -> list[tuple[Entry, float]]:
+    """Return the same for documents. One with several occurrences of a word has no one label."""
+    sql = """
+        with found as (
+            select
+                digest || ':' || coalesce(trim(json_extract(meta, '$.start')), '') as key,
+                documents.id, label, score
+            from labellings join documents on number = document
+            where iteration_id = (select max(id) from iteration_log where not rewound)
+            group by number having count(*) = 1
+        )
+        select key, min(id), label, score from found
+        where (key, label) in (select key, label from verdicts where not undone)
+        or key not in (select key from standing where kind = 'document') group by key
+    """
+    return [
+        (Entry("document", key, id_, label, PROMOTED), score)
+        for key, id_, label, score in db.execute(sql)
+    ]
+
+
+def examples(db: Database, entry: Entry, most: int) -> list[Mention]:
+    """Return some stored mentions of a term or a pair."""
+    spans = "select key, sentence, start_char, end_char from mention_spans"
+    if entry.kind == "pair":
+        spans = """
+            select key, sentence, min(head_start, tail_start) as start_char,
+            max(head_end, tail_end) as end_char from pair_spans
+        """
+    sql = f"""
+        select documents.id, m.start_char, m.end_char, sentences.text, sentences.start_char
+        from ({spans}) as m join sentences on sentences.id = m.sentence
+        join documents on number = sentences.document where m.key = ? limit ?
+    """
+    return list(map(Mention._make, db.execute(sql, [entry.key, most])))
