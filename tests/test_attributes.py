@@ -307,7 +307,7 @@ def test_exports_and_explanations(iterated, bootie):
     [
         ("add Ada", "there are no seeds"),
         ("add --seeds people.txt", "there are no seeds"),
-        ("reject Ada", "there are no seeds"),
+        ("reject Ada", "names no value"),
         ("train", 'use "bootie iterate"'),
         ("export conll -o x", 'Choose from "csv", "jsonl"'),
         ("why Nobody", 'no article "Nobody"'),
@@ -405,3 +405,21 @@ def test_a_bad_dump_is_named(init, content, message):
     error = init(write("wiki.xml", content), status=1).stderr
 
     assert error.startswith("Error: wiki.xml is") and message in error
+
+
+def test_decisions_on_values_outlast_training_until_they_are_undone(init, bootie):
+    init(SAMPLE)
+    bootie("iterate")
+    before, article = filled(), "Long Ness Light"
+
+    bootie("reject", article, "--label", "height")
+    bootie("accept", article, "--label", "First_Lit")
+    assert "Iteration 2" in bootie("iterate").stdout
+
+    scores = rows("select name, score from attributes where document = ?", article)
+    assert scores == [("first_lit", 1)]
+    assert "--label" in bootie("reject", article, status=1).stderr
+    for _ in range(2):
+        bootie("undo")
+    bootie("rewind", 1)
+    assert filled() == before

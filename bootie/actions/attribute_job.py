@@ -18,6 +18,7 @@ from bootie.entries import Entry, Kind
 from bootie.errors import BootieError, takes_no_seeds
 from bootie.patterns.notation import is_pattern
 from bootie.results import Evaluation, Filled, Iteration, Search, Stop
+from bootie.steering.queue import Asked
 from bootie.store import attributes, connection, log
 
 NOTHING_NEW = "nothing is left to learn until the articles change"
@@ -46,6 +47,9 @@ class AttributeJob:
     def check(self, entries: Sequence[Entry], *, needs_one: bool) -> None:
         if entries:
             raise takes_no_seeds()
+
+    def questions(self) -> list[Asked]:
+        return []
 
     def search(self, text: str, limit: int) -> Search:
         if is_pattern(text):

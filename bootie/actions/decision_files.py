@@ -49,4 +49,8 @@ def _read_file(path: Path, encoding: str) -> Iterator[Named]:
         options = ([cell(record, name) for name in names] for names in COLUMNS)
         if not (cells := next(filter(all, options), None)):
             raise BootieError(f"{path}, line {number}: it names nothing.\n{_REMEDY}")
-        yield Named("\t".join(cells), cell(record, "label") or None, f"{path}, line {number}")
+        yield Named(
+            "\t".join(cells),
+            cell(record, "label") or cell(record, "name") or None,
+            f"{path}, line {number}",
+        )

@@ -17,6 +17,7 @@ from bootie.attributes.tags import learn_tags
 from bootie.corpus.documents import Document
 from bootie.corpus.parsed import Parsed
 from bootie.corpus.workers import in_batches
+from bootie.entries import ACCEPTED
 from bootie.errors import BootieError
 from bootie.loop.loaded import Loaded
 from bootie.results import Filled
@@ -91,7 +92,14 @@ class ArticleWorkspace(Loaded):
         """Return the articles by number, in an order that depends on their content alone."""
         found = {number: Document(*rest) for number, *rest in texts.by_content(self.db)}
         order = sorted(found, key=lambda number: (found[number].digest, found[number].meta))
-        return {number: article_from(found[number]) for number in order}
+        articles = {number: article_from(found[number]) for number in order}
+        # A value that the user has accepted is as good as one that the article came with.
+        for number, name, value, infobox in attributes.decided(self.db, ACCEPTED):
+            own = articles[number]
+            articles[number] = own._replace(
+                infobox=infobox, attributes={name: value} | own.attributes
+            )
+        return articles
 
     def _parsed(self, numbers: Sequence[int]) -> Parsed:
         """Return some documents' tokens in the order given, and numbered by it."""

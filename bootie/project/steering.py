@@ -69,7 +69,7 @@ class Steering(Base):
                 (log.latest_id(self.db), log.seed_count(self.db), texts.corpus_version(self.db)),
             )
             if self._queue is None or self._queue[0] != basis:
-                self._queue = basis, [] if self.task == "attributes" else self._job.questions()  # type: ignore[union-attr]
+                self._queue = basis, self._job.questions()
             decided = log.decided(self.db)
             settled = {key for (key, _), status in decided.items() if status in GIVEN}
             wanted = (
@@ -143,11 +143,13 @@ class Steering(Base):
         settle: bool,
     ) -> list[Entry]:
         from bootie.actions import decide, decision_files
+        from bootie.actions.decide_values import decide_values
 
         named = [decide.Named(text, label) for text in texts]
         named += decision_files.read(files, label, encoding)
-        self._allow(tuple(each.text for each in named))
         with self._deciding(settle):
+            if self.task == "attributes":
+                return decide_values(self.db, named, status)
             decisions = decide.decide(self.db, named, status)
             if settle:
                 self._job.check(

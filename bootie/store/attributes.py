@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from bootie.entries import ACCEPTED
 from bootie.results import Filled
 
 _LATEST = "iteration_id = (select max(id) from iteration_log where not rewound)"
@@ -66,6 +67,22 @@ def rows(db: Database, document: str | None = None) -> list[dict[str, Any]]:
     return list(db.query(sql, {"id": document}))
 
 
+def save_decision(db: Database, batch: int, row: dict[str, Any], status: str) -> None:
+    """Accept or reject a row of the `attributes` view."""
+    sql = """
+        insert into value_decisions
+        select :batch, number, :name, :value, :sentence, :start_char, :end_char, :infobox,
+        :iteration, :status, 0 from documents where id = :document
+    """
+    db.execute(sql, row | {"batch": batch, "status": status})
+
+
+def decided(db: Database, status: str) -> list[tuple[int, str, str, str | None]]:
+    """Return the document's number, name, value and class of each value with some status."""
+    sql = "select document, name, value, infobox from decided_values where status = ? order by 1, 2"
+    return db.execute(sql, [status]).fetchall()
+
+
 def classes(db: Database) -> dict[str, tuple[str, str]]:
     """Return each article's class and where that came from, by its id."""
     sql = f"""
@@ -86,4 +103,6 @@ def _basis(db: Database) -> str:
     digest = blake2b(digest_size=12)
     for row in db.execute("select digest || meta from documents order by digest, meta"):
         digest.update(row[0].encode())
+    for row in decided(db, ACCEPTED):
+        digest.update(repr(row).encode())
     return digest.hexdigest()

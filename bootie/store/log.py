@@ -15,6 +15,7 @@ _UNDOABLE = {
     "decisions": "kind, key, text, label, status, origin",
     "aliases": "'term', key, text, canonical,"
     " iif(is_same, iif(text = canonical, '', 'merged'), 'separated'), ''",
+    "value_decisions": "'document', name, value, name, status, ''",
     "verdicts": "kind, key, key, label, iif(is_right is null, 'skipped', ''), ''",
 }
 

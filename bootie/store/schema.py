@@ -458,3 +458,46 @@ def _amend(db: Database, view: str, old: str, new: str) -> None:
     (sql,) = db.execute("select sql from sqlite_master where name = ?", [view]).fetchone()
     db.execute(f"drop view {view}")
     db.execute(sql.replace(old, new))
+
+
+_VALUE_DECISIONS = """
+create table value_decisions (
+    batch integer not null,
+    document integer not null references documents on delete cascade,
+    name text not null,
+    value text not null,
+    sentence text not null,
+    start_char integer not null,
+    end_char integer not null,
+    infobox text,
+    iteration integer not null,
+    status text not null,
+    undone integer not null default 0
+);
+
+create view decided_values as
+select documents.id, decided.* from (
+    select max(batch), * from value_decisions where not undone group by document, name, value
+) as decided join documents on number = document;
+
+drop view attributes;
+create view attributes as
+select
+    documents.id as document, name, value, score, sentence,
+    start_char, end_char, nullif(infobox, '') as infobox, iteration
+from attribute_values as filled
+join article_classes using (document, iteration_id)
+join documents on documents.number = filled.document
+join iteration_log on iteration_log.id = iteration_id
+where iteration_id = (select max(id) from iteration_log where not rewound)
+and (filled.document, name, value) not in (select document, name, value from decided_values)
+union all
+select id, name, value, 1.0, sentence, start_char, end_char, infobox, iteration
+from decided_values where status = 'accepted'
+order by 1, 2
+"""
+
+
+@migrations()
+def m007_value_decisions(db: Database) -> None:
+    _execute(db, _VALUE_DECISIONS)
