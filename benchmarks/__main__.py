@@ -4,7 +4,18 @@ from pathlib import Path
 
 import click
 
-from benchmarks import attributes, gold, learners, methods, relations, speed, tagging, terms, topics
+from benchmarks import (
+    attributes,
+    gold,
+    learners,
+    methods,
+    relations,
+    speed,
+    steering,
+    tagging,
+    terms,
+    topics,
+)
 from benchmarks.corpora import Corpora
 
 SUITES = {
@@ -16,6 +27,7 @@ SUITES = {
     "topic-methods": topics.method_rows,
     "attributes": attributes.rows,
     "relations": relations.rows,
+    "steering": steering.rows,
     "learners": learners.rows,
     "graphs": learners.graph_rows,
     "speed": speed.rows,

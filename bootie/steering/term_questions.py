@@ -5,7 +5,6 @@ import numpy as np
 from bootie.actions.search import mentions_at
 from bootie.corpus.spans import Spans
 from bootie.loop.agreement.method import Agreement
-from bootie.loop.agreement.scoring import Scores
 from bootie.loop.method import Lexicon, Standing, best_first, known
 from bootie.loop.methods import DEFAULT_METHOD
 from bootie.loop.workspace import Workspace
@@ -16,7 +15,7 @@ from bootie.seeds import identify, identify_pair
 from bootie.steering.queue import EXAMPLES, Asked, about_items, about_patterns
 
 # About this many of each label's best candidates will be promoted before long.
-NEXT_UP = 40
+NEXT_UP = 15
 
 
 def term_questions(workspace: Workspace, lexicon: Lexicon) -> tuple[list[Asked], list[Asked]]:
@@ -34,15 +33,11 @@ def term_questions(workspace: Workspace, lexicon: Lexicon) -> tuple[list[Asked],
         is_new = ~known(lexicon.items)[task.item[own]]
         return _spread(workspace, task.spans.where(np.sort(own[is_new])))
 
-    worth = term_worth(lexicon, scores)
+    worth = doubt(lexicon, scores.probability)
     terms = about_items(
         lexicon, scores.probability, worth, lambda item: identify(task.text(item)), examples
     )
     return list(terms), list(about_patterns(task, lexicon, task.patterns.text, extractions))
-
-
-def term_worth(lexicon: Lexicon, scores: Scores) -> np.ndarray:
-    return doubt(lexicon, scores.probability)
 
 
 def pair_questions(relations: Relations) -> tuple[list[Asked], list[Asked]]:

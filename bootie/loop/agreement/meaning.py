@@ -7,9 +7,7 @@ this corpus, to the contexts that they predict; in that space of roles, people s
 import warnings
 
 import numpy as np
-from scipy import sparse
 from scipy.cluster.vq import kmeans2
-from sklearn.utils.extmath import randomized_svd
 
 from bootie.learn.similarity import to_centroids, to_nearest, unit
 from bootie.loop.agreement.cues import Cues
@@ -17,8 +15,6 @@ from bootie.loop.agreement.views import Anchors, Views
 from bootie.loop.method import Embed, Lexicon, Standing, best_first
 
 SAMPLE = 1500
-MOST_ROWS = 30_000
-DIMENSIONS = 48
 CLUSTERS = 16
 # A cluster is no rival if it has this share of a label's seeds, or is this like their mean.
 SEED_SHARE, SEED_LIKENESS = 0.15, 0.3
@@ -35,7 +31,6 @@ class Meaning:
         self._centre = raw.sum(axis=0) / (len(sample) + 50)
         vectors = unit(raw - self._centre)
 
-        self._axes, self._rarity = _context_axes(views)
         contexts = self._contexts(sample)
         self._context_centre = contexts.mean(axis=0)
         weighted = vectors * np.minimum(views.forms.frequency[sample], 4)[:, None] / 2
@@ -72,6 +67,11 @@ class Meaning:
             - clusters[:, ~self._is_rival].max(axis=1, initial=0),
         }
 
+    def likeness(self, items: np.ndarray, places: np.ndarray) -> list[np.ndarray]:
+        """Compare some items with those at some places among them, in meaning and in context."""
+        spaces = self._raw(items) - self._centre, self._contexts(items) - self._context_centre
+        return [np.maximum(vectors @ vectors[places].T, 0) for vectors in map(unit, spaces)]
+
     def _sample(self) -> np.ndarray:
         """Draw items of the kinds that the labels take. Their hashes are the random numbers."""
         forms = self.views.forms
@@ -99,26 +99,10 @@ class Meaning:
         return unit(np.hstack([unit(vectors @ self._to_roles), 0.7 * contexts, 0.7 * vectors]))
 
     def _contexts(self, items: np.ndarray) -> np.ndarray:
-        return unit((self.views.task.extracts[items] * self._rarity) @ self._axes)
+        return unit((self.views.task.extracts[items] * self.views.rarity) @ self.views.context_axes)
 
     def _raw(self, items: np.ndarray) -> np.ndarray:
         if new := [item for item in items.tolist() if item not in self._vectors]:
             texts = [text.lower() for text in self.views.forms.texts(np.array(new))]
             self._vectors.update(zip(new, unit(self._embed(texts)), strict=True))
         return np.array([self._vectors[item] for item in items.tolist()])
-
-
-def _context_axes(views: Views) -> tuple[np.ndarray, np.ndarray]:
-    """Return the main directions in which items' patterns differ, and each pattern's weight."""
-    forms, extracts = views.forms, views.task.extracts
-    rarity = np.sqrt(np.log1p(forms.task.size / (1 + extracts.sum(axis=0)))).astype(np.float32)
-    rows = best_first(forms.frequency, forms.wholeness > 0, MOST_ROWS)
-    matrix = sparse.csr_array(extracts[rows] * rarity)
-    lengths = np.sqrt(matrix.power(2).sum(axis=1)) + 1e-6
-    matrix = sparse.csr_array(matrix * (np.log1p(forms.frequency[rows]) / lengths)[:, None])
-    if not matrix.nnz:
-        return np.zeros((extracts.shape[1], 1), np.float32), rarity
-    _, strengths, axes = randomized_svd(
-        matrix.astype(np.float32), DIMENSIONS, n_iter=3, random_state=0
-    )
-    return np.ascontiguousarray(axes.T / np.sqrt(strengths + 1e-3)), rarity

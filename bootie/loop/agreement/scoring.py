@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from bootie.learn.lift import Lift
 from bootie.loop.agreement import cues
+from bootie.loop.agreement.answers import corrections
 from bootie.loop.agreement.meaning import Meaning
 from bootie.loop.agreement.views import Anchors, Views, anchor_weights
 from bootie.loop.method import Embed, Lexicon, Standing, best_first
@@ -78,6 +79,11 @@ class Scorer:
         parts = {v: np.broadcast_to(part, shape) for v, part in view_parts(found, weights).items()}
         parts |= {view: part[:, scored] for view, part in vouched.items()}
         odds[:, scored] = sum(parts.values())
+        if (lexicon.items == Standing.REJECTED).any():
+            parts["your answers"] = corrections(
+                views, self._meaning, lexicon, scored, odds[:, scored]
+            )
+            odds[:, scored] += parts["your answers"]
         return Scores(expit(odds) * views.forms.is_candidate, scored, found, parts, lifts)
 
     def views(self, task: TermTask) -> Views:

@@ -1,15 +1,20 @@
 """All that the method knows before it has learned anything: the views, and the seeds in them."""
 
+from functools import cached_property
+
 import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
 
 from bootie.learn.lift import shares
 from bootie.loop.agreement.discourses import Discourses
-from bootie.loop.method import Lexicon, Standing
+from bootie.loop.method import Lexicon, Standing, best_first
 from bootie.tasks import spelling
 from bootie.tasks.boundaries import boundary_cues
 from bootie.tasks.forms import Forms
 from bootie.tasks.terms import TermTask
 
+MOST_ROWS, DIMENSIONS = 30_000, 48
 SEED_WEIGHT = 3.0
 # What a seed pattern extracts is an example too, though a weak one.
 EXTRACTED_WEIGHT = 0.3
@@ -29,6 +34,24 @@ class Views:
         self.pattern_total = self.patterns.sum(axis=1)
         self.letter_total = self.letters.sum(axis=1)
         self.discourses = Discourses(task)
+        self.rarity = np.sqrt(np.log1p(task.size / (1 + task.patterns.item_counts))).astype(
+            np.float32
+        )
+
+    @cached_property
+    def context_axes(self) -> np.ndarray:
+        """The main directions in which items' patterns differ."""
+        forms, extracts = self.forms, self.task.extracts
+        rows = best_first(forms.frequency, forms.wholeness > 0, MOST_ROWS)
+        matrix = sparse.csr_array(extracts[rows] * self.rarity)
+        lengths = np.sqrt(matrix.power(2).sum(axis=1)) + 1e-6
+        matrix = sparse.csr_array(matrix * (np.log1p(forms.frequency[rows]) / lengths)[:, None])
+        if not matrix.nnz:
+            return np.zeros((extracts.shape[1], 1), np.float32)
+        _, strengths, axes = randomized_svd(
+            matrix.astype(np.float32), DIMENSIONS, n_iter=3, random_state=0
+        )
+        return np.ascontiguousarray(axes.T / np.sqrt(strengths + 1e-3))
 
 
 class Anchors:

@@ -1,0 +1,41 @@
+"""What the user's rejections teach: that terms like these are not what they seem."""
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+from bootie.learn.correction import correction_weights
+from bootie.loop.agreement.meaning import Meaning
+from bootie.loop.agreement.views import Views
+from bootie.loop.method import Lexicon, Standing, best_first
+
+MOST_EXAMPLES = 300  # Of each standing.
+# The promoted terms hold the correction in check, but may be wrong themselves.
+PROMOTED_WEIGHT = 0.1
+SUREST = 4.0  # In log-odds.
+
+
+def corrections(
+    views: Views, meaning: Meaning | None, lexicon: Lexicon, items: np.ndarray, odds: np.ndarray
+) -> np.ndarray:
+    """Return a change to some items' log-odds, for each label that has had a rejection."""
+    standing, found = lexicon.items[:, items], np.zeros(odds.shape, np.float32)
+    against = (standing == Standing.REJECTED) | lexicon.best_rival(standing == Standing.GIVEN)
+    rows = views.task.extracts[items] * views.rarity, views.letters[items], views.shapes[items]
+    patterns, letters, shapes = (normalize(view) if view.nnz else view for view in rows)
+    for label in np.flatnonzero((standing == Standing.REJECTED).any(axis=1)):
+        row, is_given = odds[label], standing[label] == Standing.GIVEN
+        is_promoted = standing[label] == Standing.PROMOTED
+        # Where there are too many, those that the classifier is most wrong about say most.
+        ranked = ((row, against[label]), (-row, is_given), (-row, is_promoted))
+        own = np.concatenate([best_first(*pair, MOST_EXAMPLES) for pair in ranked])
+        kernel = 2 * (patterns @ patterns[own].T + letters @ letters[own].T).toarray()
+        kernel += (shapes @ shapes[own].T).toarray() ** 4
+        if meaning:
+            senses, contexts = meaning.likeness(items, own)
+            kernel += 3 * senses + 4 * senses**2 + 2 * contexts**2
+        weights = np.where(is_promoted[own], PROMOTED_WEIGHT, 1)
+        start = row[own].clip(-SUREST, SUREST)
+        found[label] = kernel @ correction_weights(
+            kernel[own], start, ~against[label, own], weights
+        )
+    return found
