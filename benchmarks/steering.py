@@ -16,7 +16,7 @@ def rows(corpora: Corpora) -> Iterator[Row]:
         "errors at first",
         "after the queue",
         "after random answers",
-        "first errors never asked about",
+        "never asked about",
     )
     for name in SETS:
         gold = corpora.gold(name)

@@ -13,6 +13,15 @@ def no_seeds() -> BootieError:
     )
 
 
+def no_terms(has_relations: bool) -> BootieError:
+    if not has_relations:
+        return no_seeds()
+    return BootieError(
+        "This needs labels of terms, and the project has only relations.\n"
+        'Add some, as in "bootie add --seeds people.txt". "bootie tag" finds relations without.'
+    )
+
+
 def takes_no_seeds() -> BootieError:
     return BootieError(
         "Attributes are learned from the articles, so there are no seeds, terms or patterns.\n"

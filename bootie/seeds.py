@@ -49,7 +49,10 @@ def identify(text: str) -> tuple[Kind, str, str]:
             f'"{" | ".join(cells)[:60]}" has {len(cells)} cells, and a pair has two.\n'
             "Keep one tab between the two terms, or name a table with a header *.tsv."
         )
-    return identify_pair(*cells) if len(cells) == 2 else _identify_term(text)
+    if len(cells) == 1:
+        return _identify_term(text)
+    # A spreadsheet puts quotes round some cells.
+    return identify_pair(*(re.sub(r'^"(.+)"$', r"\1", each).replace('""', '"') for each in cells))
 
 
 def identify_pair(head: str, tail: str) -> tuple[Kind, str, str]:
@@ -60,7 +63,7 @@ def identify_pair(head: str, tail: str) -> tuple[Kind, str, str]:
 
 def with_tab(text: str) -> str:
     """Take "A → B" or "A -> B" as a pair, since a tab is hard to type in a command."""
-    return text if is_pattern(text) or "\t" in text else re.sub(" (→|->) ", "\t", text, count=1)
+    return text if is_pattern(text) or "\t" in text else re.sub(" (→|->) ", "\t", text)
 
 
 def _identify_term(text: str) -> tuple[Kind, str, str]:
@@ -115,6 +118,12 @@ def is_comment(line: str) -> bool:
     return not line.split()[0].strip("#")
 
 
+def is_entry(line: str) -> bool:
+    """Say whether a line of a list is more than a blank, a comment or the heading of some pairs."""
+    is_header = "\t" in line and tuple(line.casefold().split()) == SIDES
+    return bool(term_key(line)) and not is_comment(line) and not is_header
+
+
 def _read_file(path: Path, encoding: str) -> Iterator[Seed]:
     if format_of(path) in TABLES:
         records = _read_table(path, encoding)
@@ -123,8 +132,7 @@ def _read_file(path: Path, encoding: str) -> Iterator[Seed]:
     else:
         label = uncompressed(path).stem
         for number, line in enumerate(read_lines(path, encoding), 1):
-            is_header = "\t" in line and tuple(line.casefold().split()) == SIDES
-            if term_key(line) and not is_comment(line) and not is_header:
+            if is_entry(line):
                 yield Seed(_seed(line, label, f"{path}, line {number}"), "")
         return
     for number, record in records:
@@ -152,8 +160,10 @@ def _read_table(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]
         "Head the columns term and label; head, tail and label; or text and label. "
         "Or save a list as LABEL.txt."
     )
-    has_pairs = first_row(path, encoding, [*SIDES, "label"])
-    return read_table(path, encoding, [*SIDES, "label"] if has_pairs else ["term", "label"], remedy)
+    if first := first_row(path, encoding, list(SIDES)):
+        named = {} if field_name(first, "label") else {"label": uncompressed(path).stem}
+        return ((line, row | named) for line, row in read_table(path, encoding, SIDES, remedy))
+    return read_table(path, encoding, ["term", "label"], remedy)
 
 
 def first_row(path: Path, encoding: str, columns: list[str]) -> dict[str, Any]:

@@ -203,3 +203,24 @@ def test_topics_are_asked_about_by_word_and_audited_by_document(topics):
         topics.judge(question.text, "finance", True)
 
     assert [topics.audit("finance")[0][name] for name in ("judged", "precision")] == [2, 1]
+
+
+def test_separating_gives_each_term_its_own_id_back(bootie):
+    write("corpora/a.txt", "Acme met Bolt.")
+    bootie("init", "--seeds", write("f.csv", "id,term,label\nQ1,Acme,firms\nQ2,Bolt,firms"), *QUICK)
+
+    assert 'no longer goes by "Q2"' in bootie("merge", "Acme", "Bolt").stderr
+    bootie("separate", "Acme", "Bolt")
+
+    assert column("select canonical from terms order by term") == ["Q1", "Q2"]
+
+
+def test_a_rejection_counts_against_terms_like_it(project):
+    def score():
+        return next(q.score for q in project.queue(400) if q.text == "Henrik Aaltomaa")
+
+    project.rewind(0)
+    before = score()
+    project.reject("Mei-Lin Carraway", "Kwabena Ofosu-Lind", "Arjun Thessaly")
+
+    assert score() < before - 0.1

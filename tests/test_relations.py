@@ -327,11 +327,42 @@ WORDS = st.sampled_from(
 @given(st.lists(WORDS, min_size=3, max_size=25).map(" ".join))
 def test_every_pattern_reads_back_and_fits_the_statement_that_it_came_from(text):
     read = Read.of(parsed_texts("en_core_web_sm", [text]))
-    task = PairTask(*read, [], [], frozenset(range(4)))
+    task = PairTask(*read, [], [parse_pair_pattern("[X] -is-> [Y]")])
 
-    for column_ in range(min(task.patterns.size, 6)):
+    for column_ in range(1, min(task.patterns.size, 7)):
         pattern = task.patterns.pattern(column_)
         assert parse_pair_pattern(str(pattern)) == pattern
         assert phrase_hash(pattern.symbols) in task.statements.patterns
-        as_seed = PairTask(*read, [], [pattern], task.sorts)
+        as_seed = PairTask(*read, [], [pattern], like=task)
         assert len(as_seed.statements.matches(pattern)) >= len(task.statements.matches(pattern)) > 0
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("Wendel Optics is small. Wendel hired Clara Hensby.", ["Wendel Optics"]),
+        ("Wendel Optics hired Clara Hensby Tuesday.", ["Wendel Optics"]),
+        ("Wendel Optics rather than Bolt Mills hired Clara Hensby.", ["Wendel Optics"]),
+        ("Wendel Optics hired Clara Hensby's brother.", []),
+        ("The brother of Clara Hensby was hired by Wendel Optics.", []),
+        ("Wendel Optics nearly hired Clara Hensby.", []),
+        ("Assuming Wendel Optics hired Clara Hensby, it owes her pay.", []),
+    ],
+)
+def test_near_misses_are_told_from_statements(grown, text, found):
+    assert [tail for head, _, tail in relations_in(grown, text) if head == "Clara Hensby"] == found
+
+
+def test_a_firm_is_not_taken_for_its_product_and_dates_are_whole(small, bootie):
+    dates = ["May 4th, 1901", "1902-05-04", "4th of May 1903", "10 December 1815"]
+    text = "Acme Maps is new. " + " ".join(f"Acme opened on {date}." for date in dates)
+    small(text, *QUICK, opened=["Acme\t10 December 1815", "[X] opened on [Y]"])
+
+    bootie("iterate")
+
+    assert held() == {("Acme", date) for date in dates}
+
+
+def test_a_pair_can_be_rejected_as_its_sentence_writes_it(grown, bootie):
+    assert "Greta Olander → Quarrie Labs" in bootie("reject", "Olander -> Quarrie Labs").stdout
+    assert "Not in the corpus" in bootie("reject", "Olandre -> Quarrie Labs").stderr

@@ -13,6 +13,7 @@ from bootie.corpus.documents import Document
 from bootie.coupling import Coupling, read_declarations
 from bootie.entries import (
     ACCEPTED,
+    ARROW,
     GIVEN,
     HELD,
     PROMOTED,
@@ -27,7 +28,7 @@ from bootie.entries import (
 from bootie.errors import BootieError, quoted
 from bootie.seeds import identify, seeds_from, with_tab
 from bootie.steering.consequences import withdraw_dependants
-from bootie.store import connection, labellings, log, reports
+from bootie.store import connection, labellings, log, pairs, reports
 from bootie.store import texts as stored
 
 logger = logging.getLogger(__name__)
@@ -137,10 +138,12 @@ def named(db: Database, text: str) -> tuple[Kind, str, str]:
     if connection.task(db) != "terms" and (number := stored.find_document(db, text)) is not None:
         return "document", Document(*stored.record(db, number)).key, text
     found = identify(text)
-    may_be_pair = found[0] == "term" and with_tab(text) != text and reports.relations(db)
-    return (
-        identify(with_tab(text)) if may_be_pair and not reports.entries(db, *found[:2]) else found
-    )
+    if reports.relations(db) and not reports.entries(db, *found[:2]):
+        found = identify(with_tab(text))
+        if found[0] == "pair" and not reports.entries(db, *found[:2]):
+            meant = pairs.written_as(db, *found[2].split(ARROW, 1))
+            return ("pair", *meant[0]) if len(meant) == 1 else found
+    return found
 
 
 class Named(NamedTuple):
@@ -194,7 +197,8 @@ def _decisions(
         raise BootieError(
             f'"{wanted.text}" needs a label.\nGive --label, as one of {quoted(labels, 20)}.'
             if labels
-            else f'There is no label for "{wanted.text}".\nAdd seeds first, with "bootie add".'
+            else f'There is no label for "{wanted.text}".\n'
+            'Write a pair as "A -> B", or first give such a label seeds with "bootie add".'
         )
     if wanted.status == ACCEPTED:
         chosen += coupling.above(chosen[0])

@@ -1,5 +1,6 @@
 """Reading a list of things to accept or reject."""
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,19 +15,23 @@ from bootie.corpus.files import (
     read_lines,
     read_table,
 )
+from bootie.entries import ACCEPTED, REJECTED, WITHDRAWN
 from bootie.errors import BootieError
-from bootie.seeds import cell, first_row, is_comment
+from bootie.seeds import cell, first_row, is_entry
 
 # What bootie's own listings call the thing in each row.
-COLUMNS = (["head", "tail"], ["term"], ["pattern"], ["document"], ["id"])
+COLUMNS = (["head", "tail"], ["term"], ["pattern"], ["document"], ["id"], ["text"])
 _REMEDY = "Head a column term, pattern or document, or two head and tail; or save a list as *.txt."
 
 
-def read(files: Any, label: str | None, encoding: str) -> list[Named]:
+logger = logging.getLogger(__name__)
+
+
+def read(files: Any, status: str, label: str | None, encoding: str) -> list[Named]:
     """`label` is for every row. Without it, a table's rows may name their own."""
     found = []
     for path in as_paths(files):
-        if not (own := list(_read_file(path, encoding))):
+        if not (own := list(_read_file(path, status, encoding))):
             raise BootieError(
                 f"{path} names nothing.\nWrite one term, pattern, pair or id on each line."
             )
@@ -34,7 +39,7 @@ def read(files: Any, label: str | None, encoding: str) -> list[Named]:
     return found
 
 
-def _read_file(path: Path, encoding: str) -> Iterator[Named]:
+def _read_file(path: Path, status: str, encoding: str) -> Iterator[Named]:
     if format_of(path) in TABLES:
         columns = next((names for names in COLUMNS if first_row(path, encoding, names)), ["term"])
         records = read_table(path, encoding, columns, _REMEDY)
@@ -42,10 +47,13 @@ def _read_file(path: Path, encoding: str) -> Iterator[Named]:
         records = read_json_lines(path, encoding)
     else:
         for number, line in enumerate(read_lines(path, encoding), 1):
-            if line.strip() and not is_comment(line):
+            if is_entry(line):
                 yield Named(line.strip(), None, f"{path}, line {number}")
         return
     for number, record in records:
+        if status == ACCEPTED and (own := cell(record, "status").lower()) in (REJECTED, WITHDRAWN):
+            logger.warning(f"{path}, line {number}: not accepted, as its status is {own}.")
+            continue
         options = ([cell(record, name) for name in names] for names in COLUMNS)
         if not (cells := next(filter(all, options), None)):
             raise BootieError(f"{path}, line {number}: it names nothing.\n{_REMEDY}")

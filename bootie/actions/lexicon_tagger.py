@@ -2,30 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
 
 from sqlite_utils import Database
 
 from bootie.coupling import Coupling
 from bootie.entries import GIVEN, HELD, REJECTED
-from bootie.errors import no_seeds
+from bootie.errors import no_terms
 from bootie.loop.methods import DEFAULT_METHOD
 from bootie.store import connection, reports
+from bootie.store.reports import Row
 from bootie.tagging.dictionary import Dictionary, Term
 from bootie.tagging.rules import Rule, RuleTagger
-
-Row = dict[str, Any]
+from bootie.tasks.terms import ONE_KIND
 
 # Only the default method's scores are probabilities.
 UNKNOWN_SCORE = 0.5
-ONE_KIND = 0.8
 
 
 def rule_tagger(db: Database) -> RuleTagger:
     rows, found = reports.scored_standing(db), dictionary(db)
     labels = sorted({row["label"] for row in rows if row["status"] in HELD})
     if not labels:
-        raise no_seeds()
+        raise no_terms(bool(reports.relations(db)))
     rules = [
         Rule(row["text"], row["label"], _score(row), row["status"] in GIVEN)
         for row in _narrowest(rows, "pattern", connection.coupling(db))

@@ -17,6 +17,7 @@ from bootie.loop.loaded import Loaded
 from bootie.loop.workspace import Workspace
 from bootie.patterns.notation import DependencyPattern, is_pattern, parse_pattern
 from bootie.results import Mention, Search
+from bootie.seeds import with_tab
 from bootie.store import texts
 from bootie.tasks.terms import TermTask
 
@@ -110,6 +111,10 @@ def report_missing(
     for entry in missing[:MOST_NAMED]:
         near = near_to(entry.text)
         hint = f" (the corpus has {quoted(near)})" if near else ""
+        if entry.kind == "pair":
+            hint = " (no sentence states it as a fact)"
+        elif with_tab(entry.text) != entry.text:
+            hint = " (in a file, a pair has a tab between its terms)"
         lines += f'\n  {entry.origin}{": " if entry.origin else ""}"{entry.text}"{hint}'
     if len(missing) > MOST_NAMED:
         lines += f"\n  and {len(missing) - MOST_NAMED:,} more"

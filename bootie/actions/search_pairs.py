@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 def search_pairs(relations: Relations, kind: Kind, text: str, limit: int) -> Search:
     task = _task_with(relations, kind, text)
     found = _statements(task, kind, text)
+    if doubted := int((~task.statements.is_fact[found]).sum()):
+        logger.warning(f"Left out {count(doubted, 'statement')}: denied, asked or only supposed.")
     found = found[task.statements.is_fact[found]]
     _, first = np.unique(task.item[found], return_index=True)
     counts = Counter(task.item[found].tolist()).most_common()
@@ -38,9 +40,12 @@ def unmatched(relations: Relations, entries: Sequence[Entry]) -> list[Entry]:
     task = relations.task if relations.labels else relations.task_with([])
 
     def occurs(entry: Entry) -> bool:
-        return task.statements.is_fact[_statements(task, entry.kind, entry.text)].any()
+        own = task
+        if entry.status not in GIVEN and not len(_statements(task, entry.kind, entry.text)):
+            own = _task_with(relations, entry.kind, entry.text)
+        return bool(own.statements.is_fact[_statements(own, entry.kind, entry.text)].any())
 
-    return [entry for entry in entries if entry.status in GIVEN and not occurs(entry)]
+    return [entry for entry in entries if not occurs(entry)]
 
 
 def why_not(relations: Relations, kind: Kind, text: str, method: str) -> list[str]:

@@ -14,7 +14,7 @@ from bootie.errors import BootieError, quoted, takes_no_seeds
 from bootie.loop.embeddings import choose_encoder
 from bootie.loop.methods import TASKS
 from bootie.results import Changes
-from bootie.steering import variants
+from bootie.steering import merging
 from bootie.store import log
 
 
@@ -83,7 +83,7 @@ def take_in(
     if given.labelled:
         ingest.add_missing(db, [document for document, _ in given.labelled], workers)
         added = decide.add_seeds(db, seeds + as_seeds(given.labelled), undoable=undoable)
-    variants.take_names(db, given.seeds.named, batch)
+    merging.take_names(db, given.seeds.named, batch)
     return added, changes._replace(seeds=len(added))
 
 

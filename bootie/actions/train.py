@@ -15,7 +15,7 @@ from bootie.corpus.gold import Gold
 from bootie.corpus.language_model import LanguageModel, load_language_model
 from bootie.corpus.spans import Spans
 from bootie.corpus.tokens import Tokens
-from bootie.errors import BootieError, no_seeds
+from bootie.errors import BootieError, no_terms
 from bootie.loop.embeddings import NO_ENCODER
 from bootie.loop.workspace import Workspace
 from bootie.results import Training
@@ -55,7 +55,7 @@ def train(
     entropy_weight = ENTROPY_WEIGHT if entropy_weight is None else entropy_weight
     own_labels, gold_labels = workspace.lexicon().labels, labels_of(gold)
     if not own_labels and not gold:
-        raise no_seeds()
+        raise no_terms(bool(workspace.relational))
     if own_labels and gold and not set(own_labels) & set(gold_labels):
         raise no_shared_label(gold_labels, own_labels)
     labels = own_labels + [label for label in gold_labels if label not in own_labels]

@@ -26,7 +26,7 @@ def why_not(workspace: Workspace, kind: Kind, text: str, method: str) -> list[st
     if item is None or not lexicon.available[item]:
         return [found, "It is never a candidate: it is no noun phrase, or only part of a term."]
     if not lexicon.labels:
-        return [found, "The project has no seeds yet."]
+        return [found, "The project has no label of terms yet."]
     scores = workspace.method(method).propose(task, lexicon, 1).scores
     return [found, *_for_item(task, lexicon, scores, item, method)]
 

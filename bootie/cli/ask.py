@@ -5,6 +5,7 @@ import click
 from bootie.cli import options
 from bootie.cli.output import in_context, note, print_json, print_rows, say
 from bootie.cli.steer import report
+from bootie.errors import count
 from bootie.project import Project
 from bootie.results import Question, Variant
 
@@ -47,7 +48,11 @@ def audit(project: Project, n: int, label: str | None, form: str | None) -> None
         questions, answered = project.audit_sample(n, label), answered + 1
     if answered:
         project.settle()
-    print_rows(project.audit(label), AUDIT_COLUMNS, form)
+    print_rows(rows := project.audit(label), AUDIT_COLUMNS, form)
+    if waiting := sum(row["waiting"] for row in rows):
+        note(
+            f"For a fair sample, {count(waiting, 'earlier verdict')} must wait until you judge newer finds."
+        )
     if form is None:
         say("\nWith 95% confidence, the precision of what was promoted lies between low and high.")
 

@@ -83,7 +83,8 @@ def iterate(project: Project, **arguments: Any) -> None:
     found = (
         f"{terms} and {patterns}" if project.task == "terms" else terms.replace("term", "keyword")
     )
-    if pairs := sum(len(iteration.pairs) for iteration in run.iterations):
+    if project.status().relations:
+        pairs = sum(len(iteration.pairs) for iteration in run.iterations)
         found = f"{count(pairs, 'pair')}, {found}".replace(", 0 terms", "")
     done = f"{count(len(run.iterations), 'iteration')} found {found}."
     if run.stop is None:

@@ -10,7 +10,8 @@ from bootie.corpus.tokens import Tokens
 
 NEGATIONS = ("not", "never", "no", "neither", "nor", "'t", "cannot", "nobody", "none")
 MODALS = ("may", "might", "could", "would", "should", "must", "'d")
-HEDGES = ("perhaps", "maybe", "possibly", "allegedly", "supposedly", "falsely", "wrongly")
+HEDGES = ("perhaps", "maybe", "possibly", "allegedly", "supposedly", "falsely", "wrongly", "either")
+NEAR_MISSES = ("almost", "nearly")  # Before a verb.
 CONDITIONS = ("if", "unless", "whether", "suppose", "supposing", "assuming")
 # What follows these is not asserted: "denied that", "hopes to", "rumours that".
 NON_FACTIVE = (
@@ -34,13 +35,17 @@ class Doubts:
         is_idiom = following(tokens.word_in([".", "only", "just", "far"]))
         is_idiom |= tokens.has_capital & tokens.word_in(["may"]) & ~tokens.opens_sentence
         self._denies = tokens.word_in((*NEGATIONS, *MODALS, *HEDGES)) & is_plain & ~is_idiom
+        self._denies |= tokens.word_in(NEAR_MISSES) & following(tokens.pos_in(Pos.VERB))
         inverts = tokens.word_in(["had", "were"]) & tokens.opens_sentence  # "Had Acme hired Ada…"
         self._supposes = tokens.word_in(CONDITIONS) | inverts
-        self._suspends = tokens.word_in(NON_FACTIVE) & is_plain
+        self._suspends = tokens.word_in((*NON_FACTIVE, *CONDITIONS)) & is_plain
         # "Acme hired Ada, not Alan" denies only Alan.
         contrasts = tokens.word_in(["not"]) & previous(tokens.word_in([",", "and", "but"]))
         contrasts &= ~following(tokens.pos_in(Pos.VERB, Pos.AUX, Pos.ADV)) & self._denies
         self._denies &= ~contrasts
+        contrasts |= previous(tokens.word_in(["rather", "instead"])) & tokens.word_in(
+            ["than", "of"]
+        )
         #: The first tokens of what such a contrast leaves out.
         self.left_out = previous(contrasts | previous(contrasts) & tokens.is_stop_word)
         #: The tokens of sentences that are questions.
@@ -57,7 +62,7 @@ class Doubts:
 
         # "didn't" is "did" and "n't" to the parser, but "didn" and "'t" here.
         cue = self._denies | following(tokens.word_in(["'t"]))
-        doubted = governors(cue | self._supposes)
+        doubted = governors(cue | self._supposes & ~tokens.pos_in(Pos.VERB))
         doubted |= governors(doubted & tokens.relation_in({"aux", "auxpass", "advmod"}))
         # "Neither Ada nor Grace was hired", and both halves of "if … then".
         is_argument = tokens.relation_in({"nsubj", "nsubjpass", "dobj", "obj", "attr"})

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from bootie import coupling
-from bootie.entries import HELD, REJECTED, SEED, WITHDRAWN, Entry
+from bootie.entries import ARROW, HELD, REJECTED, SEED, WITHDRAWN, Entry
 from bootie.errors import BootieError, count, quoted
 from bootie.export.formats import Request
 from bootie.results import TERM_COLUMNS, Export
 from bootie.safe_text import write_csv
-from bootie.seeds import is_comment, seeds_from, with_tab
+from bootie.seeds import is_comment, seeds_from
 from bootie.store import aliases, connection, log, reports
 
 
@@ -66,7 +66,7 @@ def _terms_only(request: Request, rows: list[dict[str, Any]]) -> Export:
 
 
 def _as_typed(entry: Entry) -> str:
-    return with_tab(entry.text) if entry.kind == "pair" else entry.text
+    return entry.text.replace(ARROW, "\t", 1) if entry.kind == "pair" else entry.text
 
 
 def _reads_back(entry: Entry, line: str) -> bool:

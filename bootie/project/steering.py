@@ -61,7 +61,7 @@ class Steering(Base):
     ) -> list[Question]:
         """Return the open questions whose answers would teach the most.
 
-        They are ranked once for each iteration, so only the first call takes any time.
+        They are ranked again only after an iteration or a settled decision.
         """
         with self._transaction(writes=False):
             label, basis = (
@@ -91,14 +91,14 @@ class Steering(Base):
 
     def merge(self, canonical: str, *texts: str) -> list[Entry]:
         """Give some terms one canonical name, which may be one of them or an id of your own."""
-        from bootie.steering.variants import merge
+        from bootie.steering.merging import merge
 
         with self._transaction(writes=True):
             return merge(self.db, canonical, texts)
 
     def separate(self, first: str, second: str) -> list[Entry]:
         """Say that two terms name different things."""
-        from bootie.steering.variants import separate
+        from bootie.steering.merging import separate
 
         with self._transaction(writes=True):
             return separate(self.db, first, second)
@@ -146,7 +146,7 @@ class Steering(Base):
         from bootie.actions.decide_values import decide_values
 
         named = [decide.Named(text, label) for text in texts]
-        named += decision_files.read(files, label, encoding)
+        named += decision_files.read(files, status, label, encoding)
         with self._deciding(settle):
             if self.task == "attributes":
                 return decide_values(self.db, named, status)
@@ -159,5 +159,6 @@ class Steering(Base):
 
     @contextmanager
     def _deciding(self, settle: bool) -> Iterator[None]:
+        self._queue = None if settle else self._queue
         with self._changing() if settle else self._transaction(writes=True):
             yield

@@ -13,6 +13,8 @@ from bootie.relations.scoring import PairMethod, Scores, fitting
 from bootie.relations.types import Types
 from bootie.relations.views import Rows, Views
 
+REVERSED_FROM = 0.5
+
 
 def permitted(
     rows: Rows, views: Views, lexicon: Lexicon, types: Types, scores: Scores
@@ -41,6 +43,8 @@ class Chooser:
     def proposal(self) -> Proposal:
         lexicon, scores = self.lexicon, self.by_pair
         leads = lexicon.open & (scores >= self.method.promote_from) & (scores > self._rival)
+        # Direction matters, so a known pair turned round needs more than a fair score.
+        leads &= ~lexicon.members[:, self.task.reverse] | (scores >= REVERSED_FROM)
         chosen = [
             (label, item)
             for label, row in enumerate(scores)
@@ -96,6 +100,7 @@ class Chooser:
         patterns = np.unique(np.concatenate([best, *map(table.of, good)]))
         is_plain = table.has_word[patterns] | ~table.has_word[best].any()
         speaks = held[patterns] | (known[patterns] > 0) & is_plain
+        speaks |= np.isin(patterns, best) & table.has_word[patterns]
         speaks |= patterns == (best[table.shape[best].argmin()] if len(best) else -1)
         rank = 100 * held[patterns] + np.log1p(known[patterns]) - table.shape[patterns] / 10
         return patterns[best_first(rank, speaks, MOST_SUPPORT)].tolist()

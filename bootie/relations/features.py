@@ -11,7 +11,7 @@ from bootie.corpus.spans import Spans
 from bootie.corpus.text import shape_of
 from bootie.patterns.dependencies import NOTHING, head_tokens
 from bootie.tasks.arguments import Arguments, Sort
-from bootie.tasks.statements import BETWEEN, MOST_BETWEEN, NO_PATTERN, PATH, Statements
+from bootie.tasks.statements import BETWEEN, NO_PATTERN, PATH, Statements
 
 # In place of a lemmatiser: "employs" and "employed" start alike.
 STEM = 5
@@ -71,7 +71,7 @@ def frames(statements: Statements) -> np.ndarray:
 def key_words(statements: Statements) -> tuple[np.ndarray, np.ndarray]:
     """List statements, and the tokens that give each its sense: those on its path, or between."""
     row, place = np.nonzero(statements.words != NOTHING)
-    is_near = ~statements.has_path & (statements.between.length <= MOST_BETWEEN)
+    is_near = ~statements.has_path & statements.is_near
     near, at = statements.between.where(is_near).positions()
     tokens = statements.tokens
     tells = (tokens.has_letter & ~tokens.is_stop_word & ~statements.arguments.is_named)[at]
@@ -83,7 +83,7 @@ def _patterns(statements: Statements, stem: np.ndarray) -> Iterator[Feature]:
     rows = np.flatnonzero(statements.has_path)
     words = np.where(statements.words == NOTHING, 0, stem[statements.words])
     yield rows, [*statements.step_hashes[statements.steps[rows]].T, *words[rows].T]
-    rows = np.flatnonzero(statements.between.length <= MOST_BETWEEN)
+    rows = np.flatnonzero(statements.is_near)
     is_halved = statements.arguments.sort[statements.head[rows]] == Sort.HALF
     yield rows, [statements.patterns[rows, BETWEEN], statements.head_first[rows], is_halved]
 
@@ -108,12 +108,12 @@ def _surface(statements: Statements) -> Iterator[Feature]:
     for hashes in statements.patterns.T[BETWEEN:]:
         rows = np.flatnonzero(hashes != NO_PATTERN)
         yield rows, [hashes[rows]]
-    near = np.flatnonzero(statements.between.length <= MOST_BETWEEN)
+    near = np.flatnonzero(statements.is_near)
     between = statements.between.where(near)
     yield near, [order[near], np.digitize(between.length, [1, 2, 4])]
     row, at = between.positions()
     yield near[row], [order[near[row]], statements.symbol_hashes[at]]
-    rows = np.flatnonzero(statements.between.length > 1)
+    rows = np.flatnonzero(statements.is_near & (statements.between.length > 1))
     for at in (statements.between.start[rows], statements.between.end[rows] - 1):
         yield rows, [order[rows], statements.symbol_hashes[at]]
 

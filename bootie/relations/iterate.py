@@ -64,6 +64,9 @@ class _Findings:
                 choice = choice._replace(
                     detail=choice.detail | {"through": nearest.key, "alike": True}
                 )
+        choice = choice._replace(
+            detail=choice.detail | {"statements": len(self.task.statements_of(item))}
+        )
         behind = {
             e.key for pattern in choice.support for _, e in self._oldest_pairs(label, pattern)
         }

@@ -15,7 +15,6 @@ from bootie.relations.scoring import Judge, Scores, fitting
 from bootie.relations.types import Types
 from bootie.relations.views import Rows, Views
 from bootie.tasks.arguments import Sort
-from bootie.tasks.statements import MOST_BETWEEN
 
 CONTEXT_WEIGHTS, CONTEXT_TOKENS = (0.2, 0.6, 0.2), 2  # Before, between and after.
 LEAST_SIMILARITY = 0.55
@@ -57,7 +56,7 @@ class Snowball:
     def fit(self, lexicon: Lexicon, types: Types, quota: int) -> Judge:
         views, task = self.views, self.views.task
         members = lexicon.members[:, task.item] | fitting(views, views, lexicon, Standing.GIVEN)
-        members &= task.teaches & _is_near(views)
+        members &= task.teaches & task.statements.is_near
         against = (lexicon.items == Standing.REJECTED) | lexicon.best_rival(lexicon.members)
         clusters = [self._clusters(best_first(-task.item, row, MOST_MEMBERS)) for row in members]
         matches = [self._matches(views, own) for own in clusters]
@@ -98,7 +97,7 @@ class Snowball:
 
     def _matches(self, rows: Rows, clusters: list[np.ndarray]) -> sparse.csr_array:
         """Statements by patterns: the greatest similarity, where half of the cluster is alike."""
-        size, near = rows.task.statements.size, np.flatnonzero(_is_near(rows))
+        size, near = rows.task.statements.size, np.flatnonzero(rows.task.statements.is_near)
         if not clusters or not len(near):
             return sparse.csr_array((size, max(len(clusters), 1)))
         sizes, blocks = np.array(list(map(len, clusters))), []
@@ -137,10 +136,6 @@ class Snowball:
                 yield self._vectors.of_words(self.views, counts.sign())
             else:
                 yield normalize(counts) if spans.size else counts
-
-
-def _is_near(rows: Rows) -> np.ndarray:
-    return rows.task.statements.between.length <= MOST_BETWEEN
 
 
 def _signatures(rows: Rows) -> np.ndarray:

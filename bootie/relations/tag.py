@@ -33,7 +33,7 @@ class RelationTagger:
 
     def find(self, texts: list[str], read: Read) -> Iterator[Found]:
         views, lexicon, own = self._views, self._lexicon, self._views.task
-        task = PairTask(*read, own.given_pairs, own.given_patterns, own.sorts)
+        task = PairTask(*read, own.given_pairs, own.given_patterns, like=own)
         if not task.size:
             return
         # The new text's vectors are dropped with the batch, and never enter the project.

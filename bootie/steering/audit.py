@@ -70,7 +70,12 @@ def estimates(db: Database, label: str | None) -> list[dict[str, Any]]:
             interval = wilson_interval(right, judged) if judged < len(own) else [right / judged] * 2
             shares = [round(share, 3) for share in (right / judged, *interval)]
         counts = {"label": name, "promoted": len(own), "judged": judged, "right": right}
-        rows.append(counts | dict(zip(("precision", "low", "high"), shares, strict=True)))
+        waiting = sum(given.get((entry.key, name)) is not None for entry, _ in own) - judged
+        rows.append(
+            counts
+            | dict(zip(("precision", "low", "high"), shares, strict=True))
+            | {"waiting": waiting}
+        )
     return rows
 
 

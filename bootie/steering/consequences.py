@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from sqlite_utils import Database
 
@@ -41,8 +42,10 @@ def withdraw_dependants(db: Database, decisions: Sequence[Entry], batch: int) ->
     return withdrawn
 
 
-def _grounds(support: list[str], detail: dict) -> list[list[str]]:
+def _grounds(support: list[str], detail: dict[str, Any]) -> list[list[str]]:
     """List the sets of keys that a finding cannot do without all of."""
     # Only a pattern's oldest terms are recorded, and it may have had more.
     is_whole = detail.get("known", 0) <= len(support)
-    return [support * is_whole, detail.get("rests_on", [])]
+    # A pair that is stated once falls with any pattern that fits it.
+    each = [[key] for key in support] if detail.get("statements") == 1 else []
+    return [support * is_whole, detail.get("rests_on", []), *each]

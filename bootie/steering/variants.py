@@ -1,4 +1,4 @@
-"""Terms that name one thing: suggesting them, and recording what the user says."""
+"""Suggesting terms that name one thing."""
 
 import re
 import unicodedata
@@ -9,11 +9,8 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from bootie.corpus.text import abbreviates, term_key
-from bootie.entries import MERGED, SEPARATED, Entry
-from bootie.errors import BootieError
 from bootie.results import Variant
-from bootie.seeds import Seed
-from bootie.store import aliases, log
+from bootie.store import aliases
 
 # British and American endings, and the like.
 _RESPELLINGS = (
@@ -52,11 +49,15 @@ def suggestions(db: Database, label: str | None) -> list[Variant]:
             ("short name", _short_names(things)),
         ):
             for variant, main in pairs:
+                if variant.key in names and main.key not in names:
+                    variant, main = main, variant
                 canonical = names.get(main.key, main.text)
-                is_merged = term_key(names.get(variant.key, variant.text)) != variant.key
-                is_known = is_merged or term_key(canonical) == variant.key
-                if not is_known and apart.isdisjoint(
-                    frozenset((variant.key, k)) for k in (main.key, term_key(canonical))
+                denials = (frozenset((variant.key, k)) for k in (main.key, term_key(canonical)))
+                is_named = term_key(names.get(variant.key, variant.text)) != variant.key
+                if (
+                    not is_named
+                    and term_key(canonical) != variant.key
+                    and apart.isdisjoint(denials)
                 ):
                     found.setdefault(
                         variant.key, Variant(variant.text, canonical, main.label, reason)
@@ -64,54 +65,6 @@ def suggestions(db: Database, label: str | None) -> list[Variant]:
     return sorted(
         found.values(), key=lambda variant: (variant.label, variant.canonical, variant.text)
     )
-
-
-def merge(db: Database, canonical: str, texts: Sequence[str]) -> list[Entry]:
-    """Give some terms, and any that already go by their names, one canonical name."""
-    names, known = aliases.canonical_names(db), {row[0] for row in aliases.named_things(db)}
-    if not term_key(canonical) or not texts:
-        raise BootieError("There is nothing to merge.\nGive a name, and then its variants.")
-    if unknown := [text for text in texts if term_key(text) not in known]:
-        raise BootieError(
-            f'No label holds "{unknown[0]}".\nCorrect it, or first use "bootie accept".'
-        )
-    name = " ".join(canonical.split())
-    terms = {term_key(text): text for text in texts}
-    if (old := names.get(term_key(name))) and term_key(old[1]) not in terms:
-        name = old[1]
-    own = {term_key(name): name} if term_key(name) in known else {}
-    terms |= {key: text for key, (text, other) in names.items() if term_key(other) in terms}
-    aliases.save(db, log.next_batch(db), [(*term, name, True) for term in (own | terms).items()])
-    return [Entry("term", key, text, name, MERGED) for key, text in terms.items()]
-
-
-def take_names(db: Database, seeds: Iterable[Seed], batch: int) -> None:
-    """Record the ids or canonical names that came with some seeds."""
-    names = {key: name for key, (_, name) in aliases.canonical_names(db).items()}
-    given: dict[str, Seed] = {}
-    for seed in (seed for seed in seeds if seed.entry.kind == "term"):
-        if (first := given.setdefault(seed.entry.key, seed)).canonical != seed.canonical:
-            raise BootieError(
-                f'{first.entry.origin} and {seed.entry.origin}: "{seed.entry.text}" has two ids, '
-                f'"{first.canonical}" and "{seed.canonical}".\nKeep just one of them.'
-            )
-    new = (
-        (key, entry.text, name, True)
-        for key, (entry, name) in given.items()
-        if name != names.get(key, entry.text)
-    )
-    aliases.save(db, batch, new)
-
-
-def separate(db: Database, first: str, second: str) -> list[Entry]:
-    """Record that two terms differ. If they were merged, one has its own name back."""
-    names, rows = aliases.canonical_names(db), [(term_key(first), first, second, False)]
-    one, other = (term_key(names.get(term_key(text), ("", text))[1]) for text in (first, second))
-    if one == other:
-        text = second if one == term_key(first) else first
-        rows.append((term_key(text), names.get(term_key(text), (text,))[0], text, True))
-    aliases.save(db, log.next_batch(db), rows)
-    return [Entry("term", term_key(first), first, second, SEPARATED)]
 
 
 Pairs = Iterator[tuple[Thing, Thing]]  # A variant, and the term that it stands for.

@@ -19,6 +19,12 @@ def canonical_names(db: Database) -> dict[str, tuple[str, str]]:
     return {key: (text, name) for key, text, name in db.execute("select * from canonical_names")}
 
 
+def history(db: Database, key: str) -> list[tuple[int, str]]:
+    """Return the canonical names that a term has had, in order, each with its place in the log."""
+    sql = "select id, canonical from aliases where key = ? and is_same and not undone order by id"
+    return db.execute(sql, [key]).fetchall()
+
+
 def kept_apart(db: Database) -> list[tuple[str, str]]:
     return db.execute(
         "select text, canonical from aliases where not is_same and not undone"

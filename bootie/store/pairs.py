@@ -41,6 +41,17 @@ def mentions(db: Database, document: str | None = None) -> list[Row]:
     return list(db.query(sql, {"id": document}))
 
 
+def written_as(db: Database, head: str, tail: str) -> list[tuple[str, str]]:
+    """Return the key and text of each pair that a mention writes so, perhaps with a short name."""
+    sql = """
+        select distinct key, (select text from findings where key = pair_spans.key)
+        from pair_spans join sentences as s on s.id = sentence
+        where substr(text, head_start - s.start_char + 1, head_end - head_start) = ? collate nocase
+        and substr(text, tail_start - s.start_char + 1, tail_end - tail_start) = ? collate nocase
+    """
+    return [row for row in db.execute(sql, [head, tail]) if row[1]]
+
+
 def evidence(db: Database) -> dict[tuple[str, str], set[str]]:
     """Return the patterns that spoke for each pair, by its key and label."""
     sql = """

@@ -7,18 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from bootie.corpus.candidates import Candidates
-from bootie.corpus.dates import MONTH
-from bootie.corpus.hashes import extend_hashes
-from bootie.corpus.matching import find_terms
+from bootie.corpus.matching import PhraseIndex, find_terms
 from bootie.corpus.names import Names
 from bootie.corpus.parsed import Pos
 from bootie.corpus.spans import Spans, following, lies_within, previous
-from bootie.corpus.text import is_number
 from bootie.corpus.tokens import Tokens
-from bootie.patterns.links import matching
-
-PLACING = ("in", "near", "into", "across", "outside", "throughout")
-COMPASS = [way + end for way in ("north", "south", "east", "west") for end in ("", "ern")] + ["new"]
+from bootie.patterns.dependencies import RELATIONS
+from bootie.patterns.links import SUBJECTS
+from bootie.patterns.notation import OBJECT
+from bootie.patterns.pair_notation import BetweenPattern, PairPattern
+from bootie.tasks.figures import WEEKDAYS, dates_and_numbers
+from bootie.tasks.short_names import full_names
 
 
 class Sort(IntEnum):
@@ -34,16 +33,24 @@ class Arguments:
     """Distinct spans in reading order. They may overlap. Each array has an entry for each."""
 
     def __init__(
-        self, tokens: Tokens, names: Names, candidates: Candidates, given_terms: Sequence[str]
+        self,
+        tokens: Tokens,
+        names: Names,
+        candidates: Candidates,
+        given_terms: Sequence[str],
+        given_patterns: Sequence[PairPattern],
+        like: "Arguments | None",
     ) -> None:
-        """`names` and `candidates` may have been found with each document's words kept apart."""
+        """For new text, `like` is the project's own arguments, and each document stands alone."""
         self.tokens, self.names = tokens, names
-        dates, numbers = _dates_and_numbers(tokens)
+        dates, numbers = dates_and_numbers(tokens)
         in_date = dates.cover(len(tokens))
         is_free = candidates.is_whole & (candidates.spans.total(in_date) == 0)
         is_free &= ~tokens.pos_in(Pos.PRON)[candidates.spans.start] | (candidates.spans.length > 1)
         whole_names = candidates.spans.where(is_free & candidates.is_name)
-        whole_names = whole_names.where(whole_names.best_apart(whole_names.length))
+        whole_names = _without_weekdays(
+            tokens, whole_names.where(whole_names.best_apart(whole_names.length))
+        )
         numbers = numbers.where(~whole_names.cover(len(tokens))[numbers.start])
         #: The stretches that the grammar should take as one word.
         self.unbroken = Spans.joined(whole_names, dates)
@@ -55,6 +62,7 @@ class Arguments:
         self.splits_given = np.isin(halves.code, given.code).reshape(2, -1).all(axis=0).any()
         given = given.where(~lies_within(given, Spans.joined(whole_names, dates, given)))
         is_given_name = names.is_name[given.end - 1] | tokens.has_capital[given.start]
+        taken = in_date | Spans.joined(candidates.spans.where(is_free), given).cover(len(tokens))
         groups = [
             (Sort.DATE, dates),
             (Sort.NUMBER, numbers),
@@ -63,6 +71,7 @@ class Arguments:
             (Sort.COMMON, candidates.spans.where(is_free & ~candidates.is_name)),
             (Sort.NAME, given.where(is_given_name)),
             (Sort.COMMON, given),
+            (Sort.COMMON, _mistagged(tokens, taken, given_patterns)),
             (Sort.HALF, halves),
         ]
         spans = Spans.joined(*(group for _, group in groups))
@@ -71,8 +80,13 @@ class Arguments:
         self.sort = np.repeat([sort for sort, _ in groups], [g.size for _, g in groups])[first]
         self.is_given = np.isin(self.spans.code, given.code)
         self.hashes = tokens.hashes(self.spans)
+        named = np.flatnonzero(self.sort == Sort.NAME)
+        independent = like.independent if like else self.hashes[self.is_given]
+        meant, found = full_names(tokens, names, self.spans.where(named), independent, like is None)
+        self.independent: np.ndarray = found
         #: The argument that each stands for: itself, or the full name that it shortens.
-        self.meant = self._full_names(names)
+        self.meant = np.arange(self.spans.size)
+        self.meant[named] = named[meant]
         #: The hash of the term that each stands for.
         self.terms = self.hashes[self.meant]
 
@@ -93,52 +107,30 @@ class Arguments:
     def text(self, argument: int) -> str:
         return self.tokens.text(self.spans.start[argument], self.spans.end[argument])
 
-    def _full_names(self, names: Names) -> np.ndarray:
-        """Resolve "Lovelace" to "Ada Lovelace", if just one such name came first in its text."""
-        tokens, spans = self.tokens, self.spans
-        document = tokens.parsed.document[spans.start].astype(np.uint64)
-        is_name, is_word = self.sort == Sort.NAME, spans.length == 1
-        is_full = is_name & (Spans(spans.start + 1, spans.end).total(tokens.after_space) > 0)
-        is_full &= spans.total(tokens.word_in(["of"])) == 0
-        own = extend_hashes(self.hashes, document)
-        full = np.flatnonzero(is_full)[np.unique(own[is_full], return_index=True)[1]]
-        # "South Africa" is not Africa, and "Acme Holdings" is not Holdings.
-        is_common = (names.in_lower_case > 0) | tokens.pos_in(Pos.ADJ) | tokens.word_in(COMPASS)
-        opens_plainly = tokens.pos_in(Pos.ADJ) | tokens.word_in(COMPASS)
-        by_last = full[~opens_plainly[spans.start[full]]]
-        by_first = full[~is_common[spans.start[full]]]
-        word = np.r_[spans.end[by_last] - 1, spans.start[by_first]]
-        full = np.r_[by_last, by_first]
-        keys = extend_hashes(tokens.word_hashes[tokens.word[word]], document[full])
 
-        short = np.flatnonzero(is_name & is_word)
-        # Nobody is "in Lovelace", so such a word is a place in its own right.
-        is_place = previous(tokens.word_in(PLACING))[spans.start[short]]
-        short = short[~np.isin(own[short], own[short[is_place]])]
-        which, option = matching(own[short], keys)
-        is_clear = np.bincount(which, minlength=len(short))[which] == 1
-        short, full = short[which[is_clear]], full[option[is_clear]]
-        comes_first = np.isin(own[short], own[short[short < full]])
-        meant = np.arange(spans.size)
-        meant[short[~comes_first]] = full[~comes_first]
-        return meant
+def _without_weekdays(tokens: Tokens, names: Spans) -> Spans:
+    """Read "hired Ada Tuesday" as news writes it."""
+    has_day = tokens.word_in(WEEKDAYS)[names.end - 1] & (names.length > 1)
+    return Spans(names.start, names.end - has_day)
 
 
-def _dates_and_numbers(tokens: Tokens) -> tuple[Spans, Spans]:
-    """Find "3 May 1850", "May 3, 1850", "May 1850" and "1850", and then the other numbers."""
-    is_month = tokens.word_in(MONTH) & tokens.has_capital
-    is_day = tokens.form_is(lambda form: form.isdecimal() and len(form) <= 2)
-    is_year = tokens.form_is(
-        lambda form: len(form) == 4 and "1000" <= form < "2200" and form.isdecimal()
+def _mistagged(tokens: Tokens, taken: np.ndarray, patterns: Sequence[PairPattern]) -> Spans:
+    """Find the words that the tagger took for no noun, though they stand where only one can."""
+    stands = tokens.relation_in(SUBJECTS | RELATIONS[OBJECT])
+    opens, closes = (
+        tokens.opens_sentence,
+        ~following(tokens.is_alphanumeric & ~tokens.opens_sentence),
     )
-    shortens = tokens.word_in(".") & previous(is_month) & following(is_day | is_year)
-    is_month &= previous(is_day) | following(is_day | is_year | shortens)
-    is_day &= previous(is_month | shortens) | following(is_month)
-    comma = tokens.word_in(",") & previous(is_day | is_month) & following(is_year)
-    breaks = tokens.opens_sentence | previous(is_year)
-    dates = Spans.runs(is_month | shortens | is_day | comma | is_year, breaks)
-    at = np.flatnonzero(tokens.form_is(is_number) & ~dates.cover(len(tokens)))
-    return dates, Spans(at, at + 1)
+    for pattern in patterns:
+        if isinstance(pattern, BetweenPattern) and any(map(str.isalpha, pattern.between)):
+            found = PhraseIndex([pattern.between]).find(tokens)
+            beside = np.r_[found.start - 1, found.end].clip(0, len(tokens) - 1)
+            stands[beside] |= (opens | closes)[beside]
+    is_word = (
+        tokens.has_letter & tokens.opens_word & ~tokens.is_stop_word & ~tokens.pos_in(Pos.PRON)
+    )
+    at = np.flatnonzero(stands & is_word & ~taken)
+    return Spans(at, at + 1)
 
 
 def _halves(tokens: Tokens, names: Spans, given: Spans) -> Spans:

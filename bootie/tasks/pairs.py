@@ -30,13 +30,15 @@ class PairTask:
         candidates: Candidates,
         given_pairs: Sequence[Pair],
         given_patterns: Sequence[PairPattern],
-        sorts: frozenset[int] | None = None,
+        like: "PairTask | None" = None,
     ) -> None:
-        """`sorts` are the sorts of argument to look at; by default, those that the seeds have."""
+        """For new text, `like` is the project's own task."""
         self.tokens, self.given_pairs, self.given_patterns = tokens, given_pairs, given_patterns
         terms = sorted({term for pair in given_pairs for term in pair})
-        arguments = self.arguments = Arguments(tokens, names, candidates, terms)
-        self.sorts = sorts or _sorts(arguments, given_patterns)
+        arguments = self.arguments = Arguments(
+            tokens, names, candidates, terms, given_patterns, like.arguments if like else None
+        )
+        self.sorts: frozenset[int] = like.sorts if like else _sorts(arguments, given_patterns)
         statements = self.statements = Statements(arguments, self.sorts, given_patterns)
 
         # A short name stands for the full one, unless the user's pair has it short.
@@ -57,6 +59,12 @@ class PairTask:
     def items_for(self, pairs: Sequence[Pair]) -> np.ndarray:
         """Return the item for each pair, or -1."""
         return self._items.find(pair_hashes(pairs))
+
+    @cached_property
+    def reverse(self) -> np.ndarray:
+        """The item that has each one's terms the other way round."""
+        order, bounds = self._by_item
+        return self.item[self.statements.reverse[order[bounds[:-1]]]]
 
     def statements_of(self, item: int) -> np.ndarray:
         order, bounds = self._by_item

@@ -65,7 +65,18 @@ class Statements:
         in_doubt = np.where(self.has_path, in_doubt, doubts.near(self.extent))
         in_doubt |= doubts.left_out[spans.start[earlier]] | doubts.left_out[spans.start[later]]
         self.is_fact = ~in_doubt & ~doubts.asked[self.extent.start]
-        self._matches = {p: np.searchsorted(self._codes, codes) for p, codes in matches.items()}
+        # In "Acme bought Bolt's rival" the words between mislead, as the path that leaves them shows.
+        leaves = (self.words < self.extent.start[:, None]) | (
+            self.words >= self.extent.end[:, None]
+        )
+        misleads = (leaves & (self.words != NOTHING)).any(axis=1)
+        misleads &= self.between.total(tokens.has_letter & ~tokens.is_stop_word) > 0
+        #: Whether the words between the arguments are few, and to be trusted.
+        self.is_near = (self.between.length <= MOST_BETWEEN) & ~misleads
+        places = {p: np.searchsorted(self._codes, codes) for p, codes in matches.items()}
+        self._matches = {
+            p: own[~misleads[own] | bool(p.before or p.after)] for p, own in places.items()
+        }
         for pattern, own in self._matches.items():
             # Whoever writes "[X] may cause [Y]" wants what it says.
             self.is_fact[own] |= bool(CUES.intersection(pattern.symbols))
@@ -86,7 +97,6 @@ class Statements:
             self._beside(self.extent.start - 1, START),
             self._beside(self.extent.end, END),
         )
-        is_near = self.between.length <= MOST_BETWEEN
         for opening in (np.zeros(self.size, np.uint64), before):
             hashes = extend_hashes(opening, np.where(self.head_first, first, second))
             for place in range(MOST_BETWEEN):
@@ -95,7 +105,7 @@ class Statements:
             columns.append(extend_hashes(hashes, np.where(self.head_first, second, first)))
         columns.append(extend_hashes(columns[BETWEEN], after))
         found = np.column_stack(columns)
-        found[~is_near, BETWEEN:] = found[self.between.length == 0, BETWEEN] = NO_PATTERN
+        found[~self.is_near, BETWEEN:] = found[self.between.length == 0, BETWEEN] = NO_PATTERN
         return found
 
     @cached_property
