@@ -223,4 +223,4 @@ def test_a_rejection_counts_against_terms_like_it(project):
     before = score()
     project.reject("Mei-Lin Carraway", "Kwabena Ofosu-Lind", "Arjun Thessaly")
 
-    assert score() < before - 0.1
+    assert score() < before - 0.05

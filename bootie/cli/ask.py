@@ -50,9 +50,7 @@ def audit(project: Project, n: int, label: str | None, form: str | None) -> None
         project.settle()
     print_rows(rows := project.audit(label), AUDIT_COLUMNS, form)
     if waiting := sum(row["waiting"] for row in rows):
-        note(
-            f"For a fair sample, {count(waiting, 'earlier verdict')} must wait until you judge newer finds."
-        )
+        note(f"{count(waiting, 'verdict')} cannot fairly count until you judge the newer finds.")
     if form is None:
         say("\nWith 95% confidence, the precision of what was promoted lies between low and high.")
 

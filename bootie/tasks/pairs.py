@@ -23,6 +23,8 @@ Pair = tuple[str, str]
 class PairTask:
     """Like the terms task, it depends on the user's own pairs and patterns and nothing learned."""
 
+    arguments: Arguments
+
     def __init__(
         self,
         tokens: Tokens,

@@ -65,7 +65,7 @@ class Statements:
         in_doubt = np.where(self.has_path, in_doubt, doubts.near(self.extent))
         in_doubt |= doubts.left_out[spans.start[earlier]] | doubts.left_out[spans.start[later]]
         self.is_fact = ~in_doubt & ~doubts.asked[self.extent.start]
-        # In "Acme bought Bolt's rival" the words between mislead, as the path that leaves them shows.
+        # In "Acme bought Bolt's rival" the words between mislead, and the path leaves them.
         leaves = (self.words < self.extent.start[:, None]) | (
             self.words >= self.extent.end[:, None]
         )
