@@ -27,6 +27,7 @@ demo: setup
 	fi
 
 test: setup
+	$(BIN)/python scripts/install_chromium.py
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

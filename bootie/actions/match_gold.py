@@ -21,15 +21,17 @@ def gold_documents(
     rename: Mapping[str, str],
     with_relations: bool = False,
 ) -> list[Gold]:
-    paths = as_paths(given)
+    """Read the files and folders in `given`. A list may also hold documents that are ready."""
+    ready = [each for each in given if isinstance(each, Gold)] if isinstance(given, list) else []
+    paths = as_paths([each for each in given if not isinstance(each, Gold)] if ready else given)
     listed = find_files(paths, FORMATS, "bootie")
     if skipped := [path.name for path in listed.skipped if path.name[0] != "."]:
         logger.warning(f"Skipped {quoted(skipped)} among the gold; to read one, name it itself.")
-    documents = [
+    documents = ready + [
         document for path in listed.files for document in read_gold(path, reading, with_relations)
     ]
     found = labels_of(documents)
-    if not found:
+    if not found and not (with_relations and any(each.relations for each in documents)):
         raise BootieError(
             f"There are no labelled spans in {', '.join(map(str, paths)) or '--gold'}.\n"
             'Give JSON Lines with "text" and "spans", a CoNLL file or a DocBin.'

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from bootie.cli import ask, attributes, build, deploy, look, steer
+from bootie.cli import ask, attributes, build, deploy, look, review, steer
 from bootie.cli.output import note
 from bootie.errors import BootieError
 from bootie.safe_text import harmless
@@ -61,6 +61,7 @@ main = _Commands(
         ask.separate,
         steer.undo,
         steer.rewind,
+        review.review,
         deploy.tag,
         deploy.train,
         deploy.evaluate,

@@ -11,6 +11,7 @@ from bootie.export.formats import FORMATS
 from bootie.project import Project
 
 ERRORS_SHOWN = 10
+SAVED_GOLD = "\0"  # What --gold takes with no path, as no path can have this character.
 
 
 def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -46,7 +47,12 @@ def tag(project: Project, paths: tuple[str, ...], **arguments: Any) -> None:
 
 @click.command()
 @click.option(
-    "--gold", metavar="PATH", multiple=True, help="Labelled text to learn from. May be repeated."
+    "--gold",
+    metavar="[PATH]",
+    multiple=True,
+    is_flag=False,
+    flag_value=SAVED_GOLD,
+    help='Labelled text to learn from; with no PATH, what was saved in "review". May be repeated.',
 )
 @rename
 @click.option(
@@ -63,14 +69,17 @@ def tag(project: Project, paths: tuple[str, ...], **arguments: Any) -> None:
 @options.text_field
 @options.encoding
 @options.with_project
-def train(project: Project, **arguments: Any) -> None:
+def train(project: Project, gold: tuple[str, ...], **arguments: Any) -> None:
     """Fit the tagger that "tag" then uses."""
     with progress_bar("Loading") as progress:
         learned = project.train(
-            progress=lambda stage, done, total: progress(done, total, stage), **arguments
+            gold=[path for path in gold if path != SAVED_GOLD],
+            saved_gold=SAVED_GOLD in gold,
+            progress=lambda stage, done, total: progress(done, total, stage),
+            **arguments,
         )
-    gold = f" and {count(learned.gold_mentions, 'gold mention')}" * bool(learned.gold_mentions)
-    say(f"Trained the tagger on {count(learned.tokens, 'token')} of the corpus{gold}.")
+    besides = f" and {count(learned.gold_mentions, 'gold mention')}" * bool(learned.gold_mentions)
+    say(f"Trained the tagger on {count(learned.tokens, 'token')} of the corpus{besides}.")
     for label, mentions in learned.mentions.items():
         say(f"  {label}: {count(mentions, 'mention')}")
     if learned.mentions:
@@ -78,7 +87,7 @@ def train(project: Project, **arguments: Any) -> None:
 
 
 @click.command()
-@click.argument("gold", metavar="GOLD...", nargs=-1, required=True)
+@click.argument("gold", metavar="[GOLD]...", nargs=-1)
 @click.option("--compare", is_flag=True, help="Run and score every method, on a copy.")
 @click.option(
     "--method",
@@ -96,7 +105,7 @@ def train(project: Project, **arguments: Any) -> None:
 def evaluate(
     project: Project, compare: bool, methods: tuple[str, ...], form: str | None, **arguments: Any
 ) -> None:
-    """Score what "tag" finds against labelled text."""
+    """Score what "tag" finds against labelled text: by default, what was saved in "review"."""
     if compare or methods:
         rows = []
         for row in project.compare(methods=methods, **arguments):

@@ -165,6 +165,7 @@ class Project(Looking, Steering, Browsing):
         self,
         *,
         gold: Paths = (),
+        saved_gold: bool = False,
         rename: Mapping[str, str] | None = None,
         language_model: str | None = None,
         entropy_weight: float | None = None,
@@ -173,9 +174,11 @@ class Project(Looking, Steering, Browsing):
     ) -> Training:
         """Fit the tagger to the project's own labels, and to any `gold` files.
 
+        With `saved_gold`, it also learns from the documents that were corrected on the review page.
         `rename` maps the gold's labels to the project's. `progress` gets a stage's name, the
         steps that are done, and their total if that is known.
         """
+        from bootie.actions.inputs import as_paths
         from bootie.actions.match_gold import gold_documents
         from bootie.actions.term_job import TermJob
         from bootie.actions.train import train
@@ -188,7 +191,8 @@ class Project(Looking, Steering, Browsing):
         # Training only reads, so that others can go on writing for the minutes that it takes.
         with self._transaction(writes=False):
             labels, how = reports.labels(self.db), Reading(**reading)
-            documents = gold_documents(gold, how, labels, rename or {}) if gold or rename else []
+            given = [*as_paths(gold), *self._saved_gold()] if saved_gold else gold
+            documents = gold_documents(given, how, labels, rename or {}) if given or rename else []
             workspace, basis = job.workspace, tagger.basis(self.db)
             corpus = texts.corpus_version(self.db)
             trained = train(
@@ -221,18 +225,22 @@ class Project(Looking, Steering, Browsing):
 
     def evaluate(
         self,
-        gold: Paths,
+        gold: Paths = (),
         *,
         rename: Mapping[str, str] | None = None,
         untrained: bool = False,
         **reading: Any,
     ) -> Evaluation:
-        """Score what `tag` finds, and the terms of each iteration, against labelled text."""
+        """Score what `tag` finds, and the terms of each iteration, against labelled text.
+
+        With no `gold`, use the documents that were corrected on the review page.
+        """
         with self._transaction(writes=False):
-            return self._job.evaluate(gold, Reading(**reading), rename or {}, untrained)
+            given = gold or self._saved_gold()
+            return self._job.evaluate(given, Reading(**reading), rename or {}, untrained)
 
     def compare(
-        self, gold: Paths, *, methods: Iterable[str] = (), **options: Any
+        self, gold: Paths = (), *, methods: Iterable[str] = (), **options: Any
     ) -> Iterator[dict[str, Any]]:
         """Run each method from the seeds on a copy, and `evaluate` it with the `options`.
 
@@ -262,3 +270,8 @@ class Project(Looking, Steering, Browsing):
         with self._transaction(writes=False):
             request = Request(self.db, Path(path), Path(dev) if dev else None, dev_share, untrained)
             return export(form, request)
+
+    def _saved_gold(self) -> list[Any]:
+        from bootie.actions import saved_gold
+
+        return saved_gold.documents(self.db)

@@ -1,0 +1,102 @@
+"""Explore and Try: lists, documents and their gold, and searching the corpus."""
+
+import json
+from typing import Any
+
+from flask import Blueprint, Response, abort, render_template, request
+from flask.typing import ResponseReturnValue
+
+from bootie.errors import BootieError
+from bootie.web.context import go_back, project, tell, worker, writable
+from bootie.web.notices import Notice
+
+# By argument, the column that it narrows a list to, and the type of its values.
+FILTERS = {
+    "label": ("label", str),
+    "status": ("status", str),
+    "iteration": ("iteration", int),
+    "attribute": ("name", str),
+    "corrected": ("corrected", int),
+}
+TERMS_SHOWN = 40
+
+views = Blueprint("explore", __name__)
+
+
+@views.get("/list/<any(terms, patterns, pairs, documents, labelled, attributes):name>")
+def listing(name: str) -> str:
+    given = request.args
+    only: dict[str, Any] = {
+        column: given.get(argument, type=kind)
+        for argument, (column, kind) in FILTERS.items()
+        if given.get(argument)
+    }
+    search, sort, number = (
+        given.get("q", "").strip(),
+        given.get("sort", ""),
+        given.get("page", 1, int),
+    )
+    page = project().browse(name, search=search, sort=sort, page=number, **only)
+    gold = project().gold_count() if name == "documents" else 0
+    return render_template(
+        "listing.html", name=name, page=page, is_narrowed=bool(search or only), gold=gold
+    )
+
+
+@views.get("/document")
+def document() -> str:
+    part, at = request.args.get("part", 1, int), request.args.get("at", type=int)
+    passage = project().passage(request.args["id"], part, at=at)
+    return render_template("document.html", passage=passage, labels=project().span_labels(), at=at)
+
+
+@views.post("/gold")
+def save_gold() -> ResponseReturnValue:
+    """Answer the editor's script, which keeps the corrections on screen if they are refused."""
+    id_, part = request.form["id"], request.form.get("part", 1, int)
+    try:
+        if project().passage(id_, part).document.digest != request.form["digest"]:
+            raise BootieError("The document's text has changed.\nOpen it again.")
+        writable().save_gold(id_, _triples("spans"), _triples("relations"), part)
+    except BootieError as error:
+        return {"fault": " ".join(Notice(str(error)).lines)}, 409
+    tell("Saved as gold.")
+    return {}
+
+
+@views.post("/gold/discard")
+def discard_gold() -> ResponseReturnValue:
+    writable().discard_gold(request.form["id"], request.form.get("part", 1, int))
+    tell("Discarded your corrections. This is what bootie finds.")
+    return go_back()
+
+
+@views.get("/gold.jsonl")
+def download_gold() -> Response:
+    lines = (f"{json.dumps(record)}\n" for record in project().gold())
+    headers = {"Content-Disposition": "attachment; filename=gold.jsonl"}
+    return Response("".join(lines), mimetype="application/jsonl", headers=headers)
+
+
+@views.get("/try")
+def try_out() -> str:
+    if not (text := request.args.get("q", "").strip()):
+        return render_template("try.html", text=text)
+    try:
+        found = worker().ask("Searching your text", lambda loaded: loaded.search(text), text)
+    except BootieError as error:
+        return render_template("try.html", text=text, fault=Notice(str(error)))
+    terms = found.terms[:TERMS_SHOWN]
+    labels = project().labels_of(term for term, _ in terms)
+    return render_template("try.html", text=text, found=found, terms=terms, labels=labels)
+
+
+def _triples(field: str) -> list[tuple[int, int, str]]:
+    """Read a JSON list whose items are two whole numbers and a label."""
+    try:
+        triples = [
+            (first, second, label) for first, second, label in json.loads(request.form[field])
+        ]
+    except (TypeError, ValueError):
+        abort(400)
+    return triples if all([*map(type, each)] == [int, int, str] for each in triples) else abort(400)

@@ -1,0 +1,142 @@
+"""The one thread that holds the corpus in memory, so that no page has to wait for it."""
+
+import logging
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any, NamedTuple, TypeVar
+
+from bootie.errors import BootieError
+from bootie.project import Project
+from bootie.project.base import PathLike
+from bootie.results import Iteration, Stop
+from bootie.web.notices import Notice, Warnings
+
+T = TypeVar("T")
+PATIENCE_SECONDS = 0.7
+CHOOSING = "Reading your text, to choose the most useful questions"
+
+
+class Busy(Exception):
+    """The answer is being worked out. Ask again."""
+
+
+@dataclass
+class Progress:
+    """How far a run of iterations has got."""
+
+    wanted: int
+    iterations: list[Iteration] = field(default_factory=list)
+    stop: Stop | None = None
+    is_stopping: bool = False
+    is_over: bool = False
+
+
+class _Job(NamedTuple):
+    activity: str
+    work: Callable[[Project], Any]
+    result: Future[Any]
+    writes: bool
+
+
+class Worker:
+    """Does the slow work in order, and keeps what there is to tell the user."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = path
+        self.notices: list[Notice] = []
+        self.progress: Progress | None = None
+        self.is_unsettled = False  # Whether the mentions lag behind some decision.
+        self._answers: dict[Hashable, Future[Any]] = {}
+        self._unfinished: list[_Job] = []
+        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._thread = Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    @property
+    def activity(self) -> str | None:
+        return next((job.activity for job in self._unfinished[:1]), None)
+
+    @property
+    def is_writing(self) -> bool:
+        return any(job.writes for job in self._unfinished[:])
+
+    def ask(self, activity: str, work: Callable[[Project], T], *key: Hashable) -> T:
+        """Return what `work` gives if that is quick. Else raise `Busy`, and keep it under `key`."""
+        patience = 0 if self.activity else PATIENCE_SECONDS
+        answer = self._answers.get((activity, key)) or self._submit(activity, work, writes=False)
+        self._answers[activity, key] = answer
+        if not wait([answer], patience).done:
+            raise Busy
+        self._answers.pop((activity, key), None)
+        return answer.result()
+
+    def forget_answers(self) -> None:
+        self._answers.clear()
+
+    def change(self, activity: str, work: Callable[[Project], str | None]) -> None:
+        """Start a change. What it returns, or its fault, becomes a notice."""
+
+        def reporting(project: Project) -> None:
+            try:
+                if report := work(project):
+                    self.notices.append(Notice(report))
+            except BootieError as error:
+                self.notices.append(Notice(str(error), "fault"))
+            except Exception:
+                self.notices.append(Notice("That failed, through a fault in bootie.", "fault"))
+                logging.getLogger("waitress").exception(activity)
+
+        wait([self._submit(activity, reporting, writes=True)], 0.1)
+
+    def prepare(self) -> None:
+        """Score the corpus before the first question is wanted."""
+        self._submit(CHOOSING, lambda project: project.queue(1), writes=False)
+
+    def iterate(self, n: int, per_iteration: int) -> None:
+        progress = self.progress = Progress(n)
+
+        def run(project: Project) -> None:
+            try:
+                while len(progress.iterations) < n and not (progress.stop or progress.is_stopping):
+                    done, progress.stop = project.iterate(per_iteration=per_iteration)
+                    progress.iterations += done
+            finally:
+                progress.is_over = True
+
+        self.change("Looking for more", run)
+        self.prepare()
+
+    def close(self) -> None:
+        """Finish the iteration in hand and any other change, and bring the mentions up to date."""
+        if self.progress:
+            self.progress.is_stopping = True
+        for job in self._unfinished[:]:
+            if not job.writes:
+                job.result.cancel()
+        if self.is_unsettled:
+            self._submit("Finishing", Project.settle, writes=True).result()
+        self._jobs.put(None)
+        self._thread.join()
+
+    def _submit(self, activity: str, work: Callable[[Project], T], *, writes: bool) -> Future[T]:
+        job = _Job(activity, work, Future(), writes)
+        self._unfinished.append(job)
+        self._jobs.put(job)
+        return job.result
+
+    def _work(self) -> None:
+        with Project(self.path) as project, Warnings(self.notices):
+            while job := self._jobs.get():
+                if not job.result.set_running_or_notify_cancel():
+                    self._unfinished.remove(job)
+                    continue
+                try:
+                    outcome, deliver = job.work(project), job.result.set_result
+                except Exception as error:
+                    outcome, deliver = error, job.result.set_exception
+                # First, so that whoever gets the outcome finds the worker free.
+                self._unfinished.remove(job)
+                deliver(outcome)
