@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from flask import Flask, render_template, request
+from flask import Flask, Response, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
@@ -65,7 +65,10 @@ def _explain(error: BootieError) -> ResponseReturnValue:
     if request.method == "POST":
         context.tell(str(error), "fault")
         return context.go_back()
-    return render_template("fault.html", fault=Notice(str(error))), 400
+    try:
+        return render_template("fault.html", fault=Notice(str(error))), 400
+    except BootieError:  # Without the project, not even the menu can be made.
+        return Response(str(error), 503, mimetype="text/plain")
 
 
 def _apologise(error: HTTPException) -> ResponseReturnValue:

@@ -1,15 +1,22 @@
 """Laying out the graph of relations: a picture for each connected group, heads to the left.
 
-Columns and rows, unlike a simulation of springs, never put one name on top of another.
+The terms go in columns. Unlike a simulation of springs, that never puts one on top of another.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from graphlib import TopologicalSorter
+from itertools import pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 from bootie.actions.browse import Edge
 
-ROW_HEIGHT, CHARACTER_WIDTH, MOST_CHARACTERS, PADDING = 40, 7.4, 30, 22
+ROW_HEIGHT, BEND_WIDTH, CHARACTER_WIDTH, MOST_CHARACTERS, PADDING = 38, 64, 7.4, 30, 22
+
+Ends = tuple[str, str]
+# A term, or the room that an arrow needs to pass through a column.
+Slot = str | tuple[Ends, int]
 
 
 class Node(NamedTuple):
@@ -23,7 +30,8 @@ class Arrow(NamedTuple):
     path: str
     x: float  # Where its label goes.
     y: float
-    edges: list[Edge]  # One for each relation that the two terms have.
+    edges: list[Edge]  # One for each relation from its head to its tail.
+    is_backward: bool  # As one arrow of each cycle must be.
 
 
 class Cluster(NamedTuple):
@@ -35,69 +43,96 @@ class Cluster(NamedTuple):
 
 def clusters(edges: Sequence[Edge]) -> list[Cluster]:
     """Draw each connected group, the largest first."""
-    joining: dict[tuple[str, str], list[Edge]] = defaultdict(list)
-    neighbours: dict[str, dict[str, int]] = defaultdict(dict)
+    joining: dict[Ends, list[Edge]] = defaultdict(list)
+    group_of: dict[str, frozenset[str]] = {}
     for edge in edges:
-        joining[edge.head, edge.tail].append(edge)
-        neighbours[edge.head].setdefault(edge.tail, 1)
-        neighbours[edge.tail].setdefault(edge.head, -1)
-    found = [
-        _drawn(columns, {ends: own for ends, own in joining.items() if ends[0] in columns})
-        for columns in _groups(neighbours)
-    ]
-    return sorted(found, key=lambda cluster: -len(cluster.nodes))
+        if edge.head != edge.tail:
+            joining[edge.head, edge.tail].append(edge)
+            group = frozenset(edge[:2]).union(*(group_of.get(name, ()) for name in edge[:2]))
+            group_of |= dict.fromkeys(group, group)
+    groups: dict[frozenset[str], dict[Ends, list[Edge]]] = defaultdict(dict)
+    for ends, own in joining.items():
+        groups[group_of[ends[0]]][ends] = own
+    return sorted(map(_drawn, groups.values()), key=lambda cluster: -len(cluster.nodes))
 
 
-def _groups(neighbours: dict[str, dict[str, int]]) -> Iterator[dict[str, int]]:
-    """Yield each group's terms with their columns, depth first so that neighbours stay near."""
-    placed: set[str] = set()
-    for root in sorted(neighbours, key=lambda name: -len(neighbours[name])):
-        columns, waiting = {}, [(root, 0)]
-        while waiting:
-            name, column = waiting.pop()
-            if name not in placed:
-                placed.add(name)
-                columns[name] = column
-                onward = sorted(neighbours[name].items(), key=lambda n: -len(neighbours[n[0]]))
-                waiting += [(other, column + step) for other, step in onward]
-        if columns:
-            yield columns
+def _columns(links: Sequence[Ends]) -> dict[str, int]:
+    """Put each head before its tail, and as near to it as can be, unless that closes a cycle."""
+    after: dict[str, list[str]] = {name: [] for ends in links for name in ends}
+    for head, tail in links:
+        reached = [tail]
+        for name in reached:
+            reached += [other for other in after[name] if other not in reached]
+        first, second = (tail, head) if head in reached else (head, tail)
+        after[first].append(second)
+    columns = dict.fromkeys(after, 0)
+    tails_first = list(TopologicalSorter(after).static_order())
+    for name in reversed(tails_first):
+        columns |= {other: max(columns[other], columns[name] + 1) for other in after[name]}
+    for name in tails_first:
+        columns[name] = min((columns[other] - 1 for other in after[name]), default=columns[name])
+    return columns
 
 
-def _drawn(columns: dict[str, int], joining: dict[tuple[str, str], list[Edge]]) -> Cluster:
-    stacks = [
-        [n for n in columns if columns[n] == column] for column in sorted({*columns.values()})
-    ]
-    height = ROW_HEIGHT * max(map(len, stacks))
-    gap = 70 + max(_width(", ".join(edge.label for edge in own)) for own in joining.values())
+def _stacks(columns: dict[str, int], routes: Sequence[list[Slot]]) -> list[list[Slot]]:
+    """Order each column by where its neighbours are, so that few arrows cross."""
+    stacks: list[list[Slot]] = [[] for _ in range(max(columns.values()) + 1)]
+    neighbours: dict[Slot, list[Slot]] = defaultdict(list)
+    for first, second in (step for route in routes for step in pairwise(route)):
+        neighbours[first].append(second)
+        neighbours[second].append(first)
+    for slot in neighbours:
+        stacks[columns[slot] if isinstance(slot, str) else slot[1]].append(slot)
+    place = {slot: (row + 0.5) / len(stack) for stack in stacks for row, slot in enumerate(stack)}
+    for stack in (stacks + stacks[::-1]) * 2:
+        stack.sort(key=lambda slot: fmean(place[other] for other in neighbours[slot]))
+        place |= {slot: (row + 0.5) / len(stack) for row, slot in enumerate(stack)}
+    return stacks
+
+
+def _drawn(joining: dict[Ends, list[Edge]]) -> Cluster:
+    columns = _columns(list(joining))
+    routes: dict[Ends, list[Slot]] = {}
+    for ends in joining:
+        left, right = sorted(ends, key=columns.__getitem__)
+        routes[ends] = [left, *((ends, n) for n in range(columns[left] + 1, columns[right])), right]
+    stacks = _stacks(columns, list(routes.values()))
+    names = {ends: ", ".join(edge.label for edge in own) for ends, own in joining.items()}
+    arriving = defaultdict(set)
+    for ends, route in routes.items():
+        arriving[route[-1]].add(names[ends])
+
+    # Arrows run level at their right end, under their label. If different relations share that
+    # end, their labels need a level stretch at the left end.
+    label_width = max(map(_width, names.values()))
+    lead = label_width * any(len(own) > 1 for own in arriving.values())
+    height, gap = ROW_HEIGHT * max(map(len, stacks)), lead + BEND_WIDTH + label_width
     nodes, x = {}, 2.0
     for stack in stacks:
-        width, step = max(map(_width, stack)), height / len(stack)
-        nodes |= {name: Node(name, x, step * (row + 0.5), width) for row, name in enumerate(stack)}
+        width, step = (
+            max(_width(s) if isinstance(s, str) else 0 for s in stack),
+            height / len(stack),
+        )
+        for row, slot in enumerate(stack):
+            nodes[slot] = Node(slot if isinstance(slot, str) else "", x, step * (row + 0.5), width)
         x += width + gap
-    leaving = defaultdict[str, int](int)
-    for head, _ in joining:
-        leaving[head] += 1
-    arrows = [
-        _arrow(nodes[head], nodes[tail], own, fans_out=leaving[head] > 1)
-        for (head, tail), own in joining.items()
-    ]
-    return Cluster(list(nodes.values()), arrows, x - gap + 2, height)
+
+    arrows = []
+    for ends, route in routes.items():
+        stops = [nodes[slot] for slot in route]
+        start = stops[0].x + stops[0].width
+        path = f"M{start} {stops[0].y}" + "".join(_bend(*step, lead) for step in pairwise(stops))
+        place = stops[-1].x - label_width / 2 - 3, stops[-1].y - 5
+        if len(arriving[route[-1]]) > 1:
+            place = stops[-2].x + stops[-2].width + lead / 2, stops[-2].y - 5
+        arrows.append(Arrow(path, *place, joining[ends], route[0] != ends[0]))
+    return Cluster([node for node in nodes.values() if node.name], arrows, x - gap + 2, height)
 
 
-def _arrow(head: Node, tail: Node, edges: list[Edge], *, fans_out: bool) -> Arrow:
-    """Run level at the end that no other arrow shares, and put the label there."""
-    start, end = head.x + head.width, tail.x
-    if tail.x <= head.x:  # Against the flow, as in a cycle.
-        start, end = head.x, tail.x + tail.width * (tail.x < head.x)
-        middle, low = (start + end) / 2, (head.y + tail.y) / 2 + ROW_HEIGHT * 0.8
-        return Arrow(f"M{start} {head.y} Q{middle} {low} {end} {tail.y}", middle, low - 4, edges)
-    if fans_out:
-        bend = f"C{start + 35} {head.y} {start + 25} {tail.y} {start + 60} {tail.y}"
-        return Arrow(f"M{start} {head.y} {bend} H{end}", (start + 55 + end) / 2, tail.y - 5, edges)
-    bend = f"C{end - 35} {head.y} {end - 45} {tail.y} {end - 10} {tail.y}"
-    path = f"M{start} {head.y} H{end - 70} {bend} H{end}"
-    return Arrow(path, (start + end - 60) / 2, head.y - 5, edges)
+def _bend(left: Node, right: Node, lead: float) -> str:
+    start = left.x + left.width + lead
+    middle, end = start + BEND_WIDTH / 2, start + BEND_WIDTH
+    return f"H{start}C{middle} {left.y} {middle} {right.y} {end} {right.y}H{right.x}"
 
 
 def _width(text: str) -> float:

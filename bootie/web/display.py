@@ -36,7 +36,7 @@ def menu() -> dict[str, dict[str, str]]:
 
     review = {"Questions": url_for("steer.review")}
     growth = {"Growth": url_for("understand.growth")}
-    accuracy = {"Accuracy": url_for("check.audit")}
+    onward = {"Accuracy": url_for("check.audit"), "Look for more": url_for("steer.run")}
     search = {"Search the text": url_for("explore.try_out")}
     if task == "attributes":
         explore = lists(attributes="Attributes", documents="Articles")
@@ -44,14 +44,14 @@ def menu() -> dict[str, dict[str, str]]:
     if task != "terms":
         explore = lists(terms="Keywords", labelled="Labels", documents="Documents")
         return {
-            "Review": review | accuracy,
+            "Review": review | onward,
             "Explore": explore,
             "Understand": growth,
             "Try": search,
         }
     pairs = lists(pairs="Pairs") if relations else {}
     return {
-        "Review": review | {"Variants": url_for("check.variants")} | accuracy,
+        "Review": review | {"Variants": url_for("check.variants")} | onward,
         "Explore": lists(terms="Terms", patterns="Patterns") | pairs | lists(documents="Documents"),
         "Understand": growth | ({"Graph": url_for("understand.graph")} if relations else {}),
         "Try": {"Try a pattern": url_for("explore.try_out")},
@@ -66,10 +66,12 @@ def sure(score: float | None) -> str:
 def around(mention: Mention) -> tuple[str, str, str]:
     """Cut a long sentence down to the words near its mention."""
     before, words, after = mention.parts
+    if not words:  # It is a document's opening.
+        return before, words, after
     if len(before) > CONTEXT_CHARACTERS:
         before = "… " + before[-CONTEXT_CHARACTERS:].split(" ", 1)[-1]
     if len(after) > CONTEXT_CHARACTERS:
-        after = after[:CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + " …"
+        after = after[:CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + "\u00a0…"
     return before, words, after
 
 

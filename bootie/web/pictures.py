@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bootie.actions.browse import Growth
 from bootie.results import Step
 
-ROW_HEIGHT, COLUMNS = 92, (370, 120, 620)
+ROW_HEIGHT, COLUMNS = 104, (370, 120, 620)
 PLOT_LEFT, PLOT_WIDTH = 40, 410
 SCORES_BASE, PLOT_HEIGHT = 232, 80
 
@@ -47,7 +47,7 @@ def descent(chain: Sequence[Step]) -> list[list[Box]]:
             others = [text for text in others if text != parent.text][: len(COLUMNS) - 1]
             rows.append([(parent.text, parent), *((text, None) for text in others)])
     return [
-        [Box(COLUMNS[n], depth * ROW_HEIGHT + 30, *box, n == 0) for n, box in enumerate(row)]
+        [Box(COLUMNS[n], depth * ROW_HEIGHT + 34, *box, n == 0) for n, box in enumerate(row)]
         for depth, row in enumerate(reversed(rows))
     ]
 

@@ -8,7 +8,7 @@ const [text, picker, list, form, state, undoButton] = [
 const marks = () => [...text.querySelectorAll("mark")];
 const colours = new Map([...picker.querySelectorAll(".label")].map((b) => [b.value, b.classList[1]]));
 
-const history = [];
+const earlier = []; // The state before each edit that is not yet saved.
 let relations = linked(JSON.parse(list?.dataset.relations ?? "[]"));
 let chosen = null; // The mark, or the range of plain text, that the picker is open for.
 let linking = null; // The head and label of a relation that still needs its tail.
@@ -24,8 +24,9 @@ function numbered() {
 }
 
 function edit(change) {
-  history.push({ nodes: text.cloneNode(true).childNodes, relations: numbered() });
+  earlier.push({ nodes: text.cloneNode(true).childNodes, relations: numbered() });
   change();
+  marks().filter((mark) => !mark.textContent).forEach(unwrap);
   // A relation goes with its span, and a span with no label goes with its last relation.
   relations = relations.filter(({ head, tail }) => head.isConnected && tail.isConnected);
   const ends = new Set(relations.flatMap(({ head, tail }) => [head, tail]));
@@ -47,14 +48,17 @@ function marked(target) {
   target.deleteContents();
   target.insertNode(mark);
   mark.textContent = words;
+  // A span that is only made longer or shorter keeps its relations.
+  const moved = (end) => (touched.length === 1 && end === touched[0] ? mark : end);
+  relations = relations.map(({ head, tail, label }) => ({ head: moved(head), tail: moved(tail), label }));
   touched.forEach(unwrap);
   return mark;
 }
 
 function show() {
   close();
-  undoButton.disabled = !history.length;
-  state.textContent = history.length ? "You have changes that are not saved yet." : "";
+  undoButton.disabled = !earlier.length;
+  state.textContent = earlier.length ? "You have changes that are not saved yet." : "";
   list?.replaceChildren(...relations.map(listed));
 }
 
@@ -79,7 +83,9 @@ function close() {
   chosen = linking = null;
 }
 
-function choose(target) {
+function chooseAt(element) {
+  const target = selectedWords(text) ?? element.closest("#text mark");
+  if (!target) return;
   if (linking) return link(linking, target);
   close();
   chosen = target;
@@ -111,20 +117,15 @@ function link({ head, name }, target) {
 }
 
 document.body.append(picker);
-document.addEventListener("pointerup", (event) => {
-  if (picker.contains(event.target)) return;
-  // After the click, which may yet clear the selection.
-  setTimeout(() => {
-    const target = selectedWords(text) ?? event.target.closest("#text mark");
-    if (target) choose(target);
-    else if (chosen) close();
-  });
+document.addEventListener("pointerdown", ({ target }) => {
+  if (chosen && !picker.contains(target)) close();
+  if (!text.contains(target)) return;
+  // A drag may end outside the text, and a click clears the selection only once it is over.
+  addEventListener("pointerup", () => setTimeout(chooseAt, 0, target), { once: true });
 });
-document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") show();
-  if (event.key !== "Enter" || event.target.matches("button, input, a")) return;
-  const target = selectedWords(text) ?? event.target.closest("#text mark");
-  if (target) choose(target);
+document.addEventListener("keydown", ({ key, target }) => {
+  if (key === "Escape") show();
+  if (key === "Enter" && !target.matches("button, input, a")) chooseAt(target);
 });
 
 document.getElementById("picker-labels").onclick = ({ target }) => {
@@ -154,9 +155,9 @@ document.getElementById("picker-new").onsubmit = (event) => {
 };
 document.getElementById("remove-span").onclick = () => edit(() => unwrap(chosen));
 undoButton.onclick = () => {
-  const earlier = history.pop();
-  text.replaceChildren(...earlier.nodes);
-  relations = linked(earlier.relations);
+  const last = earlier.pop();
+  text.replaceChildren(...last.nodes);
+  relations = linked(last.relations);
   show();
 };
 
@@ -169,8 +170,8 @@ form.onsubmit = async (event) => {
     .then((response) => response.json())
     .catch(() => ({ fault: "It could not be saved. Is bootie still running?" }));
   if (fault) return (state.textContent = fault);
-  history.length = 0;
+  earlier.length = 0;
   location.reload();
 };
-addEventListener("beforeunload", (event) => history.length && event.preventDefault());
+addEventListener("beforeunload", (event) => earlier.length && event.preventDefault());
 show();

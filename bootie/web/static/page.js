@@ -13,7 +13,7 @@ document.addEventListener("keydown", (event) => {
   );
   if (!control) return;
   event.preventDefault();
-  if (control.matches("input")) control.focus();
+  if (control.matches("input, select")) control.focus();
   else control.click();
 });
 
