@@ -37,7 +37,7 @@ def timings(path: Path) -> Iterator[Row]:
         term = project.browse("terms", sort="-iteration").rows[0]["term"]
         common = project.browse("terms", sort="-mentions").rows[0]["term"]
         document = project.examples(common)[0].document
-    command = [BOOTIE, "review", "--db", path, "--no-browser", "--port", "0"]
+    command = [str(BOOTIE), "review", "--db", str(path), "--no-browser", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from bootie.entries import HELD
-from bootie.store import browse, connection, gold, log, pairs, reports, texts
+from bootie.store import browse, connection, log, pairs, reports, texts
 from bootie.store.reports import Row
 
 EXCERPT_CHARACTERS = 140
@@ -62,10 +62,6 @@ def with_excerpts(db: Database, page: browse.Page, search: str) -> browse.Page:
         row["excerpt"] = "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
         row["at"] = max(place, 0)
     return page
-
-
-def span_labels(db: Database) -> list[str]:
-    return sorted({*outline(db).plain_labels, *gold.labels(db)})
 
 
 def growth(db: Database) -> dict[str, list[Growth]]:

@@ -81,10 +81,10 @@ class Browsing(Base):
         with self._transaction(writes=False):
             return passages.passage(self.db, document, part, at)
 
-    def span_labels(self) -> list[str]:
-        """Return the labels of terms, and any that only the saved gold has."""
+    def gold_labels(self) -> set[str]:
+        """Return the labels of the spans in the saved gold."""
         with self._transaction(writes=False):
-            return browse.span_labels(self.db)
+            return gold.labels(self.db)
 
     def save_gold(
         self,

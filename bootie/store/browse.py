@@ -1,5 +1,6 @@
 """Queries for a page of rows, for one document, and for the course of a run."""
 
+import re
 from typing import NamedTuple
 
 from sqlite_utils import Database
@@ -71,18 +72,19 @@ def page(db: Database, name: str, search: str, only: Row, sort: str, number: int
     conditions = [f"{column} = :{column}" for column in only]
     if search:
         conditions.append(_containing(db, listing.searched, search))
-    order = f"{sort.removeprefix('-')} collate nocase {'desc' * sort.startswith('-')}, " * bool(
-        sort
-    )
-    sql = f"""
-        select {", ".join(listing.columns)}, count(*) over () as total from {listing.rows}
-        where {" and ".join(conditions) or 1} order by {order}{listing.order}
-        limit {PAGE_SIZE} offset :offset
-    """
+    chosen = f"from {listing.rows} where {' and '.join(conditions) or 1}"
+    values = only | {"like": "%" + re.sub("[%_^]", r"^\g<0>", search) + "%"}
+    # Counting apart would do the work twice, but for plain documents, where an index does it all.
+    total = "count(*) over ()" if search or name != "documents" else f"(select count(*) {chosen})"
+    order = listing.order
+    if sort:
+        order = f"{sort.removeprefix('-')} collate nocase {'desc' * (sort[0] == '-')}, {order}"
     number = min(max(number, 1), 2**32)
-    escaped = search.replace("^", "^^").replace("%", "^%").replace("_", "^_")
-    values = {"like": f"%{escaped}%", "folded": search.casefold()}
-    rows = list(db.query(sql, only | values | {"offset": (number - 1) * PAGE_SIZE}))
+    sql = f"""
+        select {", ".join(listing.columns)}, {total} as total {chosen}
+        order by {order} limit {PAGE_SIZE} offset {(number - 1) * PAGE_SIZE}
+    """
+    rows = list(db.query(sql, values))
     if not rows and number > 1:
         return page(db, name, search, only, sort, 1)
     totals = [row.pop("total") for row in rows]
@@ -90,13 +92,18 @@ def page(db: Database, name: str, search: str, only: Row, sort: str, number: int
 
 
 def _containing(db: Database, columns: tuple[str, ...], search: str) -> str:
-    # LIKE is several times quicker, but knows the cases of ASCII only.
-    if search.isascii():
-        tests = (f"{column} like :like escape '^'" for column in columns)
-    else:
-        db.conn.create_function("casefold", 1, str.casefold, deterministic=True)
-        tests = (f"instr(casefold({column}), :folded)" for column in columns)
-    return f"({' or '.join(tests)})"
+    """LIKE is the quicker, but knows the cases of ASCII only."""
+    folded = search.casefold()
+    cases = [(each.lower(), each.upper()) for each in set(search) if not each.isascii()]
+
+    def has(text: str) -> bool:
+        # Looking for the rare letters first saves folding most texts.
+        may = all(lower in text or upper in text for lower, upper in cases)
+        return may and folded in text.casefold()
+
+    db.conn.create_function("has", 1, has)
+    test = "has({})" if cases else "{} like :like escape '^'"
+    return f"({' or '.join(map(test.format, columns))})"
 
 
 def held(db: Database) -> list[Row]:

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from bootie.errors import BootieError
-from bootie.web.context import go_back, project, tell, worker, writable
+from bootie.web.context import go_back, outline, project, tell, worker, writable
 from bootie.web.notices import Notice
 
 # By argument, the column that it narrows a list to, and the type of its values.
@@ -47,7 +47,8 @@ def listing(name: str) -> str:
 def document() -> str:
     part, at = request.args.get("part", 1, int), request.args.get("at", type=int)
     passage = project().passage(request.args["id"], part, at=at)
-    return render_template("document.html", passage=passage, labels=project().span_labels(), at=at)
+    labels = [*outline().plain_labels, *sorted(project().gold_labels() - {*outline().labels})]
+    return render_template("document.html", passage=passage, labels=labels, at=at)
 
 
 @views.post("/gold")

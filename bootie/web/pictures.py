@@ -47,7 +47,10 @@ def descent(chain: Sequence[Step]) -> list[list[Box]]:
             others = [text for text in others if text != parent.text][: len(COLUMNS) - 1]
             rows.append([(parent.text, parent), *((text, None) for text in others)])
     return [
-        [Box(COLUMNS[n], depth * ROW_HEIGHT + 34, *box, n == 0) for n, box in enumerate(row)]
+        [
+            Box(COLUMNS[n], depth * ROW_HEIGHT + 34, text, step, n == 0)
+            for n, (text, step) in enumerate(row)
+        ]
         for depth, row in enumerate(reversed(rows))
     ]
 

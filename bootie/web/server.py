@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from threading import Thread
 
-from waitress import create_server
+from waitress.server import create_server
 
 from bootie.errors import BootieError
 from bootie.project import Project

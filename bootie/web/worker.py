@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from queue import SimpleQueue
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any, NamedTuple, TypeVar
 
 from bootie.errors import BootieError
@@ -50,18 +50,19 @@ class Worker:
         self.progress: Progress | None = None
         self.is_unsettled = False  # Whether the mentions lag behind some decision.
         self._answers: dict[Hashable, Future[Any]] = {}
-        self._unfinished: list[_Job] = []
+        self._submitted: list[_Job] = []
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._submitting = Lock()
         self._thread = Thread(target=self._work, daemon=True)
         self._thread.start()
 
     @property
     def activity(self) -> str | None:
-        return next((job.activity for job in self._unfinished[:1]), None)
+        return next((job.activity for job in self._unfinished), None)
 
     @property
     def is_writing(self) -> bool:
-        return any(job.writes for job in self._unfinished[:])
+        return any(job.writes for job in self._unfinished)
 
     def ask(self, activity: str, work: Callable[[Project], T], *key: Hashable) -> T:
         """Return what `work` gives if that is quick. Else raise `Busy`, and keep it under `key`."""
@@ -113,7 +114,7 @@ class Worker:
         """Finish the iteration in hand and any other change, and bring the mentions up to date."""
         if self.progress:
             self.progress.is_stopping = True
-        for job in self._unfinished[:]:
+        for job in self._unfinished:
             if not job.writes:
                 job.result.cancel()
         if self.is_unsettled:
@@ -121,22 +122,22 @@ class Worker:
         self._jobs.put(None)
         self._thread.join()
 
+    @property
+    def _unfinished(self) -> list[_Job]:
+        return [job for job in self._submitted if not job.result.done()]
+
     def _submit(self, activity: str, work: Callable[[Project], T], *, writes: bool) -> Future[T]:
         job = _Job(activity, work, Future(), writes)
-        self._unfinished.append(job)
-        self._jobs.put(job)
+        with self._submitting:
+            self._submitted = [*self._unfinished, job]
+            self._jobs.put(job)
         return job.result
 
     def _work(self) -> None:
         with Project(self.path) as project, Warnings(self.notices):
             while job := self._jobs.get():
-                if not job.result.set_running_or_notify_cancel():
-                    self._unfinished.remove(job)
-                    continue
-                try:
-                    outcome, deliver = job.work(project), job.result.set_result
-                except Exception as error:
-                    outcome, deliver = error, job.result.set_exception
-                # First, so that whoever gets the outcome finds the worker free.
-                self._unfinished.remove(job)
-                deliver(outcome)
+                if job.result.set_running_or_notify_cancel():
+                    try:
+                        job.result.set_result(job.work(project))
+                    except Exception as error:
+                        job.result.set_exception(error)

@@ -120,6 +120,10 @@ document.body.append(picker);
 document.addEventListener("pointerdown", ({ target }) => {
   if (chosen && !picker.contains(target)) close();
   if (!text.contains(target)) return;
+  // Chromium starts no selection in an element that can take the focus.
+  const mark = target.closest("mark");
+  mark?.removeAttribute("tabindex");
+  addEventListener("pointerup", () => mark?.setAttribute("tabindex", 0), { once: true });
   // A drag may end outside the text, and a click clears the selection only once it is over.
   addEventListener("pointerup", () => setTimeout(chooseAt, 0, target), { once: true });
 });
