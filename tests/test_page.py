@@ -114,6 +114,21 @@ def test_each_task_can_be_run_from_the_page_and_every_link_works(given, views):
     assert views_in(after) >= {"document", "documents", "try", *views.split()}
 
 
+def test_a_filled_value_can_be_rejected_and_brought_back():
+    articles = ROOT / "samples/articles.jsonl"
+    with (
+        Project.init(task="attributes", corpus=articles, **OFFLINE) as project,
+        serving() as client,
+    ):
+        project.iterate()
+        row, back = project.attributes()[0], "/list/attributes"
+        page = shown(client, "/reject", text=row["document"], label=row["name"], back=back)
+
+        assert "Rejected" in page
+        assert row not in project.attributes()
+        assert row["value"] in shown(client, "/undo", back=back)
+
+
 def test_a_project_with_no_seeds_always_says_what_to_do_next():
     Project.init(corpus=ROOT / "corpora", **OFFLINE).close()
     with serving() as client:

@@ -41,28 +41,28 @@ def test_a_person_can_work_in_the_page():
         page = playwright.chromium.launch(executable_path=on_path()).new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
-        with serving("patterns.db") as url:
-            page.goto(url)
+        with visiting(page, "patterns.db"):
             start_from_nothing(page)
             answer_by_keyboard(page)
             judge_a_sample(page)
             trace_a_term(page)
             try_a_pattern(page)
             correct_a_document(page)
-        with serving("topics.db") as url:
-            page.goto(url)
+        with visiting(page, "topics.db"):
             label_words_and_documents(page)
 
     assert faults == []
 
 
 @contextmanager
-def serving(path):
+def visiting(page, path):
     worker = Worker(path)
     server = make_server("127.0.0.1", 0, create_app(worker), threaded=True)
     Thread(target=server.serve_forever, args=[0.05]).start()
     try:
-        yield f"http://127.0.0.1:{server.port}/"
+        page.goto(f"http://127.0.0.1:{server.port}/")
+        yield
+        page.goto("about:blank")  # Or it might ask a stopped server what it is doing.
     finally:
         server.shutdown()
         worker.close()
@@ -81,6 +81,7 @@ def start_from_nothing(page):
 
 def answer_by_keyboard(page):
     go(page, "Questions")
+    page.wait_for_load_state()
     page.get_by_label("Show one label").select_option("people")
     page.wait_for_url("**/?label=people")
     first = press(page, "a", "Accepted")

@@ -32,5 +32,5 @@ def review(db: str, port: int | None, no_browser: bool) -> None:
         if not no_browser:
             server.open_with(webbrowser.open)
         server.run()
-    note("Finishing. Your answers are already saved.")
+    note("Finishing. Your answers are already saved, so another Ctrl-C loses none.")
     server.close()

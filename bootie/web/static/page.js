@@ -27,6 +27,11 @@ document.addEventListener("submit", (event) => {
 addEventListener("beforeunload", (event) => setTimeout(() => (isLeaving &&= !event.defaultPrevented)));
 addEventListener("pageshow", () => (isLeaving = false));
 
+// An answer far down a list comes back to the same place.
+addEventListener("pagehide", () => (sessionStorage.place = isLeaving ? `${scrollY} ${location}` : ""));
+const [place, address] = (sessionStorage.place ?? "").split(" ");
+if (address === location.href) scrollTo(0, place);
+
 for (const list of all("[data-submits]")) list.onchange = () => list.form.requestSubmit();
 for (const button of all("[data-dismiss]")) button.onclick = () => button.parentElement.remove();
 for (const box of all("[data-centred]")) box.scrollLeft = (box.scrollWidth - box.clientWidth) / 2;
