@@ -1,7 +1,7 @@
 """What a method is given in each iteration, and what it gives back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
@@ -35,6 +35,7 @@ class Lexicon:
     patterns: np.ndarray
     available: np.ndarray  # Items with a mention that is not inside a longer known term.
     confidence: np.ndarray  # The probability that each item was promoted with, if it had one.
+    accepted: np.ndarray | bool = False  # Which of the given items are no seeds.
     by_pairs: np.ndarray | None = None  # For terms, the best score of a pair that vouches for each.
 
     @cached_property
@@ -78,8 +79,13 @@ class Lexicon:
             for choice in choices:
                 standing[choice.label, choice.index_] = status
         available = task.has_mention(known(items))
-        return Lexicon(
-            self.labels, self.coupling, self.iteration + 1, items, patterns, available, confidence
+        return replace(
+            self,
+            iteration=self.iteration + 1,
+            items=items,
+            patterns=patterns,
+            available=available,
+            confidence=confidence,
         )
 
     def _pairs(self, test: Callable[[str, str], bool]) -> np.ndarray:

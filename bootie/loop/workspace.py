@@ -111,6 +111,7 @@ def read_lexicon(
     items = np.zeros((len(labels), task.size), np.int8)
     patterns = np.zeros((len(labels), task.patterns.size), np.int8)
     confidence, scores = np.zeros(items.shape, np.float32), log.promotion_scores(db, DEFAULT_METHOD)
+    accepted = np.zeros(items.shape, bool)
     # What was withdrawn once may come back. Twice is final, so that the loop must end.
     final = log.withdrawn_twice(db)
     for entry in entries:
@@ -121,8 +122,8 @@ def read_lexicon(
             place = labels.index(entry.label), index
             (patterns if entry.kind == "pattern" else items)[place] = STANDINGS[entry.status]
             if entry.kind != "pattern":
-                confidence[place] = scores.get(name, 0)
+                confidence[place], accepted[place] = scores.get(name, 0), entry.status == ACCEPTED
     iteration, available = log.last_iteration(db) + 1, task.has_mention(known(items))
     return Lexicon(
-        labels, connection.coupling(db), iteration, items, patterns, available, confidence
+        labels, connection.coupling(db), iteration, items, patterns, available, confidence, accepted
     )

@@ -27,7 +27,7 @@ class Steering(Base):
         encoding: str = "UTF-8",
         settle: bool = True,
     ) -> list[Entry]:
-        """Make terms, patterns, pairs or documents as sure as seeds. A rival label loses them."""
+        """Keep terms, patterns, pairs or documents for good. A rival label loses them."""
         return self._decide(ACCEPTED, texts, label, files, encoding, settle)
 
     def reject(

@@ -46,10 +46,10 @@ def about_items(
     """Ask about terms or pairs in order of worth. Both arrays are labels by items."""
     is_held = lexicon.items == Standing.PROMOTED
     worth = worth * (is_held | lexicon.open)
-    for item in best_first(worth.max(axis=0), worth.any(axis=0), LENGTH).tolist():
+    for item in best_first(1000 * worth.max(axis=0), worth.any(axis=0), LENGTH).tolist():
         label = int(worth[:, item].argmax())
         reason = (
-            "it was promoted, but is among the least sure"
+            "it was promoted, and its answer would tell about others"
             if is_held[label, item]
             else "it may be promoted soon"
         )

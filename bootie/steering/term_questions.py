@@ -1,5 +1,8 @@
 """The questions about terms, pairs and their patterns."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from bootie.actions.search import mentions_at
@@ -16,6 +19,7 @@ from bootie.steering.queue import EXAMPLES, Asked, about_items, about_patterns
 
 # About this many of each label's best candidates will be promoted before long.
 NEXT_UP = 15
+POOL, QUESTIONS_PER_LABEL = 400, 150
 
 
 def term_questions(workspace: Workspace, lexicon: Lexicon) -> tuple[list[Asked], list[Asked]]:
@@ -33,7 +37,12 @@ def term_questions(workspace: Workspace, lexicon: Lexicon) -> tuple[list[Asked],
         is_new = ~known(lexicon.items)[task.item[own]]
         return _spread(workspace, task.spans.where(np.sort(own[is_new])))
 
-    worth = doubt(lexicon, scores.probability)
+    worth = np.array(
+        [
+            _representative(row, partial(method.scorer.likeness, task))
+            for row in doubt(lexicon, scores.probability)
+        ]
+    )
     terms = about_items(
         lexicon, scores.probability, worth, lambda item: identify(task.text(item)), examples
     )
@@ -70,6 +79,27 @@ def doubt(lexicon: Lexicon, scores: np.ndarray) -> np.ndarray:
     for row, is_open, own in zip(matters, lexicon.open, scores, strict=True):
         row[best_first(own, is_open & (own > 0), NEXT_UP)] = True
     return np.where(lexicon.members, 1 - scores, np.minimum(scores, 1 - scores)) * matters
+
+
+def _representative(doubts: np.ndarray, compare: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Value each term by the doubt that its answer would settle and no better question does.
+
+    Mistakes come in families, such as cities among teams, and one answer speaks for a family.
+    """
+    worth, pool = np.zeros(len(doubts)), best_first(doubts, doubts > 0, POOL)
+    if not len(pool):
+        return worth
+    alike, own, covered = compare(pool), doubts[pool], np.zeros(len(pool))
+    # A label with more doubt gets more questions, but not all of them.
+    weights, appeal = own / np.sqrt(own.sum()), np.sqrt(own / own.mean())
+    for _ in range(min(len(pool), QUESTIONS_PER_LABEL)):
+        gains = np.maximum(alike - covered, 0) @ weights * appeal
+        best = gains.argmax()
+        worth[pool[best]], covered = (
+            max(gains[best], worth[pool[best]]),
+            np.maximum(covered, alike[best]),
+        )
+    return worth
 
 
 def _spread(workspace: Workspace, spans: Spans) -> list[Mention]:

@@ -20,22 +20,30 @@ def corrections(
     """Return a change to some items' log-odds, for each label that has had a rejection."""
     standing, found = lexicon.items[:, items], np.zeros(odds.shape, np.float32)
     against = (standing == Standing.REJECTED) | lexicon.best_rival(standing == Standing.GIVEN)
-    rows = views.task.extracts[items] * views.rarity, views.letters[items], views.shapes[items]
-    patterns, letters, shapes = (normalize(view) if view.nnz else view for view in rows)
     for label in np.flatnonzero((standing == Standing.REJECTED).any(axis=1)):
         row, is_given = odds[label], standing[label] == Standing.GIVEN
         is_promoted = standing[label] == Standing.PROMOTED
         # Where there are too many, those that the classifier is most wrong about say most.
         ranked = ((row, against[label]), (-row, is_given), (-row, is_promoted))
         own = np.concatenate([best_first(*pair, MOST_EXAMPLES) for pair in ranked])
-        kernel = 2 * (patterns @ patterns[own].T + letters @ letters[own].T).toarray()
-        kernel += (shapes @ shapes[own].T).toarray() ** 4
-        if meaning:
-            senses, contexts = meaning.likeness(items, own)
-            kernel += 3 * senses + 4 * senses**2 + 2 * contexts**2
+        kernel = likeness(views, meaning, items, own)
         weights = np.where(is_promoted[own], PROMOTED_WEIGHT, 1)
         start = row[own].clip(-SUREST, SUREST)
         found[label] = kernel @ correction_weights(
             kernel[own], start, ~against[label, own], weights
         )
     return found
+
+
+def likeness(
+    views: Views, meaning: Meaning | None, items: np.ndarray, places: np.ndarray
+) -> np.ndarray:
+    """Compare some items, in every view, with those at some places among them."""
+    rows = views.task.extracts[items] * views.rarity, views.letters[items], views.shapes[items]
+    units = (normalize(view) if view.nnz else view for view in rows)
+    patterns, letters, shapes = ((view @ view[places].T).toarray() for view in units)
+    kernel = 2 * (patterns + letters) + shapes**4
+    if meaning:
+        senses, contexts = meaning.likeness(items, places)
+        kernel += 3 * senses + 4 * senses**2 + 2 * contexts**2
+    return kernel

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from bootie.learn.lift import Lift
 from bootie.loop.agreement import cues
-from bootie.loop.agreement.answers import corrections
+from bootie.loop.agreement.answers import corrections, likeness
 from bootie.loop.agreement.meaning import Meaning
 from bootie.loop.agreement.views import Anchors, Views, anchor_weights
 from bootie.loop.method import Embed, Lexicon, Standing, best_first
@@ -85,6 +85,12 @@ class Scorer:
             )
             odds[:, scored] += parts["your answers"]
         return Scores(expit(odds) * views.forms.is_candidate, scored, found, parts, lifts)
+
+    def likeness(self, task: TermTask, items: np.ndarray) -> np.ndarray:
+        """Compare some items that have been scored with each other, from 0 to 1."""
+        kernel = likeness(self.views(task), self._meaning, items, np.arange(len(items)))
+        lengths = np.sqrt(kernel.diagonal()) + 1e-6
+        return kernel / lengths / lengths[:, None]
 
     def views(self, task: TermTask) -> Views:
         if self._views is None or self._views.task is not task:

@@ -16,6 +16,8 @@ from bootie.tasks.terms import TermTask
 
 MOST_ROWS, DIMENSIONS = 30_000, 48
 SEED_WEIGHT = 3.0
+# What is accepted is often a borderline case, which at a seed's weight would pull the label its way.
+ACCEPTED_WEIGHT = 1.0
 # What a seed pattern extracts is an example too, though a weak one.
 EXTRACTED_WEIGHT = 0.3
 
@@ -74,4 +76,8 @@ def anchor_weights(task: TermTask, lexicon: Lexicon) -> np.ndarray:
     given = lexicon.items == Standing.GIVEN
     extracted = task.extracted_by(lexicon.patterns == Standing.GIVEN)
     extracted &= (lexicon.items != Standing.REJECTED) & ~lexicon.best_rival(given)
-    return np.where(given, SEED_WEIGHT, EXTRACTED_WEIGHT * extracted).astype(np.float32)
+    return np.where(
+        given,
+        np.where(lexicon.accepted, ACCEPTED_WEIGHT, SEED_WEIGHT),
+        EXTRACTED_WEIGHT * extracted,
+    ).astype(np.float32)
