@@ -67,6 +67,11 @@ def timings(path: Path) -> Iterator[Row]:
             ):
                 visitor.get(view)
                 yield _timed(f"{name}, and the next page", partial(visitor.submit, action, fields))
+            # An acceptance changes the candidates, which must be found again for a search.
+            yield _timed(
+                "trying a pattern after those", partial(visitor.get, views["trying a pattern"])
+            )
+            yield _timed("working out why not", partial(visitor.get, "why?text=harvest&why_not=1"))
         finally:
             server.terminate()
 

@@ -203,6 +203,11 @@ def test_faults_are_explained_without_talk_of_commands(client):
     assert "could not be understood" in shown(client, "/run", 400, n="-1", per_iteration=1)
 
 
+def test_why_not_is_worked_out_only_when_asked_for(client):
+    assert "It occurs" not in shown(client, "/why?text=kettles")
+    assert "It occurs" in shown(client, "/why?text=kettles&why_not=1")
+
+
 def test_lists_stay_open_and_answers_wait_while_the_project_changes(client):
     release = Event()
     client.application.extensions["worker"].change("Pondering", lambda _: release.wait() and None)
@@ -215,6 +220,20 @@ def test_lists_stay_open_and_answers_wait_while_the_project_changes(client):
     assert "Pondering" in listed
     assert waiting.status_code == 202
     assert "Try again when it is done." in refused
+
+
+def test_a_run_can_be_stopped_and_iterations_set_aside(client):
+    worker, release = client.application.extensions["worker"], Event()
+    worker.change("Pondering", lambda _: release.wait() and None)
+    worker.iterate(5, 10)
+    try:
+        stopping = shown(client, "/stop", back="/")
+    finally:
+        release.set()
+    page = shown(client, "/rewind", iteration=1, back="/growth")
+
+    assert "Stopping after this one" in stopping
+    assert "Set aside 2 iterations." in page
 
 
 def test_lists_are_searched_sorted_and_paged(project):

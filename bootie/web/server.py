@@ -26,7 +26,11 @@ class Server:
         listener = _listen(port)
         self.url = f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
         self._worker = Worker(path)
-        self._server = create_server(create_app(self._worker), sockets=[listener], ident="bootie")
+        app = create_app(self._worker)
+        # Later they would be compiled while the corpus loads, and keep the first visits waiting.
+        for name in app.jinja_env.list_templates():
+            app.jinja_env.get_template(name)
+        self._server = create_server(app, sockets=[listener], ident="bootie")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
 
     def open_with(self, browser: Callable[[str], object]) -> None:

@@ -16,8 +16,13 @@ def why() -> str:
     text = request.args["text"]
     if project().is_known(text):
         explanation = project().why(text)
+    elif not request.args.get("why_not"):
+        # Scoring it afresh takes seconds in a big project, and would hold up the questions.
+        return render_template("unlabelled.html", text=text, why_not=[])
     else:
         explanation = worker().ask("Working out why", lambda loaded: loaded.why(text), text)
+    if explanation.why_not:
+        return render_template("unlabelled.html", text=text, why_not=explanation.why_not)
     descents = [(chain, pictures.descent(chain)) for chain in explanation.chains]
     examples = project().examples(text) if descents else []
     return render_template(
