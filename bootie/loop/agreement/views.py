@@ -16,7 +16,7 @@ from bootie.tasks.terms import TermTask
 
 MOST_ROWS, DIMENSIONS = 30_000, 48
 SEED_WEIGHT = 3.0
-# What is accepted is often a borderline case, which at a seed's weight would pull the label its way.
+# What is accepted is often a borderline case, which as a seed would pull the label its way.
 ACCEPTED_WEIGHT = 1.0
 # What a seed pattern extracts is an example too, though a weak one.
 EXTRACTED_WEIGHT = 0.3
