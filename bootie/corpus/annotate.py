@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import spacy
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from thinc.api import use_ops
 
@@ -19,6 +20,7 @@ from bootie.errors import BootieError
 # bootie must learn its labels, so nothing that knows entities is even loaded.
 UNUSED_COMPONENTS = ["ner", "entity_ruler", "entity_linker", "lemmatizer", "trainable_lemmatizer"]
 PASSAGES_AT_ONCE = 64
+MOST_WORDS = 200_000
 _ATTRIBUTES: list[int | str] = ["IDX", "TAG", "POS", "DEP", "HEAD", "SENT_START", "IS_STOP"]
 
 
@@ -35,6 +37,8 @@ def load_pipeline(model: str) -> Language:
             'Install it with "python -m spacy download NAME", or give --model a pipeline\'s '
             'folder, or "blank:" and a language code, as in "blank:en".'
         ) from error
+    if isinstance(nlp.tokenizer, Tokenizer):
+        nlp.tokenizer.max_cache_size = MOST_WORDS  # type: ignore[attr-defined]
     if not {"parser", "senter", "sentencizer"} & set(nlp.pipe_names):
         nlp.add_pipe("sentencizer")
     return nlp
@@ -51,13 +55,15 @@ def annotate(model: str, batch: Sequence[tuple[int, Passage]]) -> Parsed:
     if not len(tokens):
         return tokens
     texts, position = _rewritten(tokens)
-    with nlp.memory_zone():
-        # The attribute ruler would take a third of the time; `_part_of_speech` stands in for it.
-        docs = nlp.pipe(texts, batch_size=PASSAGES_AT_ONCE, disable=["attribute_ruler"])
-        words = _words(docs, texts)
-        relations, relation = np.unique(words["DEP"], return_inverse=True)
-        relation_names = [nlp.vocab.strings[int(key)] for key in relations]
-        pos = _parts_of_speech(nlp, words["TAG"], words["POS"])
+    # The attribute ruler would take a third of the time; `_part_of_speech` stands in for it.
+    docs = nlp.pipe(texts, batch_size=PASSAGES_AT_ONCE, disable=["attribute_ruler"])
+    words = _words(docs, texts)
+    relations, relation = np.unique(words["DEP"], return_inverse=True)
+    relation_names = [nlp.vocab.strings[int(key)] for key in relations]
+    pos = _parts_of_speech(nlp, words["TAG"], words["POS"])
+    # A pipeline remembers each word, which doubles its speed, so now and then it starts afresh.
+    if len(nlp.vocab) > MOST_WORDS:
+        load_pipeline.cache_clear()
 
     word = np.searchsorted(words["IDX"], position, side="right") - 1
     opens_word = np.diff(word, prepend=-1) > 0

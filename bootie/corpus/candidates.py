@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bootie.corpus.hashes import among
 from bootie.corpus.names import Names
 from bootie.corpus.phrases import Phrases
 from bootie.corpus.spans import Spans, following, previous
@@ -49,8 +50,8 @@ def find_candidates(tokens: Tokens, names: Names) -> Candidates:
     spans = spans.where(np.unique(spans.code, return_index=True)[1])
     spans = spans.where(_is_plausible(tokens, spans))
 
-    is_name = (spans.total(~names.is_name) == 0) | np.isin(spans.code, with_of.code)
-    is_whole = np.isin(spans.code, whole.code)
+    is_name = (spans.total(~names.is_name) == 0) | among(spans.code, with_of.code)
+    is_whole = among(spans.code, whole.code)
     inside_name = spans.total(~whole_names.cover(len(tokens))) == 0
     return Candidates(spans, is_whole, is_name, cuts_name=inside_name & ~is_whole)
 

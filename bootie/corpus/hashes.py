@@ -28,6 +28,14 @@ def extend_hashes(hashes: np.ndarray, next_words: np.ndarray | np.uint64) -> np.
     return hashes * np.uint64(MULTIPLIER) + next_words
 
 
+def among(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Do as `np.isin` does, which for millions of distinct integers is several times slower."""
+    ordered = np.sort(others)
+    if not len(ordered):
+        return np.zeros(len(values), bool)
+    return ordered.take(np.searchsorted(ordered, values), mode="clip") == values
+
+
 class HashTable:
     """The places of some hashes in a list, to be looked up many at a time."""
 

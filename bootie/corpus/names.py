@@ -5,7 +5,7 @@ What a capital means is judged from how the same corpus writes the word elsewher
 
 import numpy as np
 
-from bootie.corpus.hashes import extend_hashes
+from bootie.corpus.hashes import among, extend_hashes
 from bootie.corpus.parsed import Pos
 from bootie.corpus.spans import Spans, following, previous
 from bootie.corpus.tokens import Tokens
@@ -83,7 +83,7 @@ class Names:
         pair = extend_hashes(word, following(word))
         adjacent = np.flatnonzero(capital & following(capital & ~tokens.opens_sentence))
         seen = adjacent[certain[adjacent] & certain[adjacent + 1]]
-        paired = adjacent[np.isin(pair[adjacent], pair[seen])]
+        paired = adjacent[among(pair[adjacent], pair[seen])]
         name[paired] = name[paired + 1] = True
 
         # An opening word before a name, as in "Mark Lee said" but not "Spokesman Lee said".

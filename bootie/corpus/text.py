@@ -31,6 +31,19 @@ _NUMBER = regex.compile(r"\d+(?:[.,]\d+)*")
 _PLAIN = str.maketrans("‘’´`“”„‐‑‒–−", "''''\"\"\"-----", _INVISIBLE)
 
 
+class _Kinds(dict[int, str]):
+    """A table for `str.translate`, filled in as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        return self.setdefault(
+            code, "9" if character.isdigit() else "A" if character.isupper() else "a"
+        )
+
+
+_KINDS = _Kinds()
+
+
 @lru_cache(maxsize=1 << 16)
 def fold(token: str) -> str:
     """Return the spelling that a token shares with its other cases and typographic forms.
@@ -69,7 +82,11 @@ def shape_of(form: str) -> str:
     >>> shape_of("McCoy"), shape_of("p53")
     ('AaAaa', 'a99')
     """
-    kinds = "".join("9" if c.isdigit() else "A" if c.isupper() else "a" for c in form[:20])
+    return _shortened(form[:20].translate(_KINDS))
+
+
+@lru_cache(maxsize=1 << 12)
+def _shortened(kinds: str) -> str:
     return re.sub(r"(.)\1\1+", r"\1\1", kinds)
 
 

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
+import regex
 
 from bootie.corpus.parsed import COLUMNS, Flag, Parsed
 from bootie.corpus.passages import Passage, numbered_passages
@@ -12,29 +14,35 @@ from bootie.corpus.spans import previous
 from bootie.corpus.text import TOKEN
 from bootie.corpus.tokens import Tokens
 
+_AROUND_TOKENS = regex.compile(f"({TOKEN.pattern})", TOKEN.flags)
 # A tab separates the cells of a table, unless it only indents a wrapped line.
 _CELL = re.compile(r"(?:[^\t\n]+|\n\s*)+")
 
 
 def tokenise(passages: Iterable[tuple[int, Passage]]) -> Parsed:
     """Cut numbered passages into tokens that have no grammar. Each passage is one sentence."""
-    forms: dict[str, int] = {}
-    rows = []
-    after_space = int(Flag.AFTER_SPACE)
-    for document, passage in passages:
-        end = -1
-        flags = int(Flag.OPENS_SENTENCE | Flag.OPENS_PARAGRAPH * passage.opens_paragraph)
-        for match in TOKEN.finditer(passage.text):
-            start = match.start()
-            if start != end:
-                flags |= after_space
-            form = forms.setdefault(match.group(), len(forms))
-            rows.append((document, passage.start + start, form, flags))
-            end, flags = match.end(), 0
-    found = dict(zip(COLUMNS, np.array(rows, np.int32).reshape(-1, 4).T, strict=False))
-    columns = {
-        name: found.get(name, np.zeros(len(rows))).astype(dtype) for name, dtype in COLUMNS.items()
+    numbered = list(passages)
+    # Each passage falls into gaps and tokens in turn, and begins and ends with a gap.
+    pieces = [_AROUND_TOKENS.split(passage.text) for _, passage in numbered]
+    written = [form for own in pieces for form in own[1::2]]
+    forms = {form: number for number, form in enumerate(dict.fromkeys(written))}
+    form = np.fromiter(map(forms.__getitem__, written), np.int32, len(written))
+    gap = np.fromiter(map(len, chain.from_iterable(own[:-1:2] for own in pieces)), np.int64)
+    length = np.array(list(map(len, forms)), np.int64)[form]
+
+    sizes = np.array([len(own) // 2 for own in pieces], np.int64)
+    first = np.repeat(sizes.cumsum() - sizes, sizes)
+    facts = [(number, passage.start, passage.opens_paragraph) for number, passage in numbered]
+    document, start, opens_paragraph = np.repeat(np.array(facts, int).reshape(-1, 3), sizes, 0).T
+    at, opens = (gap + length).cumsum() - length, first == np.arange(len(form))
+    flags = opens * (Flag.OPENS_SENTENCE + Flag.OPENS_PARAGRAPH * opens_paragraph)
+    found = {
+        "document": document,
+        "offset": start + at - (at - gap)[first],
+        "form": form,
+        "flags": flags + (opens | (gap > 0)) * Flag.AFTER_SPACE,
     }
+    columns = {name: found.get(name, 0 * form).astype(dtype) for name, dtype in COLUMNS.items()}
     return Parsed(list(forms), [""], **columns)
 
 

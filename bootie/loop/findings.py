@@ -66,7 +66,8 @@ class Findings:
 
     def _oldest_terms(self, label: int, pattern: int) -> list[int]:
         """List the first members that a pattern extracts: the shortest way back to a seed."""
-        items = np.unique(self.task.item[self.task.patterns.spans_of(pattern)])
+        counts = self.task.patterns.by_pattern
+        items = counts.indices[counts.indptr[pattern] : counts.indptr[pattern + 1]]
         members = items[self.lexicon.members[label, items]].tolist()
         return sorted(members, key=self._seniority.__getitem__)[:TERMS_PER_PATTERN]
 

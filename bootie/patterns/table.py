@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from bootie.corpus.hashes import HashTable
 from bootie.patterns.contexts import MOST_SYMBOLS, Contexts, pattern_hash
 from bootie.patterns.dependencies import NOTHING
 from bootie.patterns.notation import Pattern
@@ -44,7 +45,7 @@ class PatternTable:
             sizes.append(size[shared])
 
         self._hashes, self._symbols = np.concatenate(hashes), np.concatenate(symbols)
-        self._hash_order = np.argsort(self._hashes)
+        self._columns = HashTable(self._hashes)
         self.size, self.full_reach = len(self._hashes), len(item)
         self._spans = np.concatenate(spans)
         self._bounds = np.concatenate([[0], *sizes]).cumsum().astype(np.int32)
@@ -62,6 +63,11 @@ class PatternTable:
         return counts
 
     @cached_property
+    def by_pattern(self) -> sparse.csc_array:
+        """The `counts`, laid out so that a few patterns can be picked from them quickly."""
+        return self.counts.tocsc()
+
+    @cached_property
     def has_word(self) -> np.ndarray:
         """Mark the patterns that are more than punctuation, and so worth reading."""
         words = self._contexts.tokens.words
@@ -71,11 +77,8 @@ class PatternTable:
         return has_word | (np.arange(self.size) < len(self._given))
 
     def find(self, pattern: Pattern) -> int | None:
-        wanted = np.uint64(pattern_hash(pattern))
-        place = np.searchsorted(self._hashes, wanted, sorter=self._hash_order)
-        if place < self.size and self._hashes[self._hash_order[place]] == wanted:
-            return int(self._hash_order[place])
-        return None
+        (column,) = self._columns.find(np.array([pattern_hash(pattern)], np.uint64))
+        return None if column < 0 else int(column)
 
     def spans_of(self, column: int) -> np.ndarray:
         return self._spans[self._bounds[column] : self._bounds[column + 1]]

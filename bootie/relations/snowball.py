@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from bootie.corpus.hashes import HashTable
 from bootie.corpus.spans import Spans
 from bootie.errors import BootieError
+from bootie.learn.similarity import unit_rows
 from bootie.loop.method import Lexicon, Standing, best_first
 from bootie.relations.meaning import MOST_MEMBERS, Vectors
 from bootie.relations.scoring import Judge, Scores, fitting
@@ -135,7 +135,7 @@ class Snowball:
             if self._vectors:
                 yield self._vectors.of_words(self.views, counts.sign())
             else:
-                yield normalize(counts) if spans.size else counts
+                yield unit_rows(counts)
 
 
 def _signatures(rows: Rows) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bootie.corpus.candidates import Candidates
+from bootie.corpus.hashes import among
 from bootie.corpus.matching import find_terms
 from bootie.corpus.names import Names
 from bootie.corpus.spans import Spans, lies_within
@@ -31,7 +32,7 @@ def find_occurrences(
     given = given.where(~lies_within(given, given))
     hashes = tokens.hashes(candidates.spans)
     # The user's terms have the last word, on their own mentions and on anything inside them.
-    free = ~np.isin(hashes, tokens.hashes(given)) & ~lies_within(candidates.spans, given)
+    free = ~among(hashes, tokens.hashes(given)) & ~lies_within(candidates.spans, given)
     free &= ~_is_minor_sense(tokens, names, candidates, hashes)
 
     spans = Spans.joined(candidates.spans.where(free), given)
@@ -40,7 +41,7 @@ def find_occurrences(
     def merged(for_candidates: np.ndarray, for_given: np.ndarray) -> np.ndarray:
         return np.concatenate([for_candidates[free], for_given])[order]
 
-    given_cuts = np.isin(given.code, candidates.spans.code[candidates.cuts_name])
+    given_cuts = among(given.code, candidates.spans.code[candidates.cuts_name])
     return Occurrences(
         spans=spans.where(order),
         hashes=merged(hashes, tokens.hashes(given)),
@@ -60,4 +61,4 @@ def _is_minor_sense(
     start = candidates.spans.start
     is_name = names.in_capitals[start] > names.in_lower_case[start]
     is_rarer = np.where(is_name, ~tokens.has_capital[start], candidates.is_name)
-    return (candidates.spans.length == 1) & is_rarer & np.isin(hashes, hashes[~is_rarer])
+    return (candidates.spans.length == 1) & is_rarer & among(hashes, hashes[~is_rarer])

@@ -137,7 +137,7 @@ class PairPatterns:
         return self.fits.indices[self.fits.indptr[statement] : self.fits.indptr[statement + 1]]
 
     def statements_of(self, column: int) -> np.ndarray:
-        fits = self._by_pattern
+        fits = self._fits_by_pattern
         return fits.indices[fits.indptr[column] : fits.indptr[column + 1]]
 
     def pattern(self, column: int) -> PairPattern:
@@ -150,6 +150,10 @@ class PairPatterns:
     def reach(self, column: int) -> np.ndarray:
         """Number what a pattern covers. A path does not make the same words needless."""
         return 2 * self.statements_of(column) + isinstance(self.pattern(column), PathPattern)
+
+    @cached_property
+    def by_pattern(self) -> sparse.csc_array:
+        return self.counts.tocsc()
 
     @cached_property
     def has_word(self) -> np.ndarray:
@@ -166,7 +170,7 @@ class PairPatterns:
         return np.r_[np.full(len(self._given), -1), self._examples % len(SHAPES)]
 
     @cached_property
-    def _by_pattern(self) -> sparse.csc_array:
+    def _fits_by_pattern(self) -> sparse.csc_array:
         return self.fits.tocsc()
 
 

@@ -88,7 +88,16 @@ class TermTask:
 
     def extracted_by(self, patterns: np.ndarray) -> np.ndarray:
         """Mark, for each row of patterns, the items that any of them extracts."""
-        return (self.extracts @ patterns.T).T > 0
+        return self.count_extracting(patterns) > 0
+
+    def count_extracting(self, patterns: np.ndarray) -> np.ndarray:
+        """Count, for each row of patterns, how many extract each item."""
+        return np.array(
+            [
+                self.patterns.by_pattern[:, np.flatnonzero(row)].sign().sum(axis=1)
+                for row in patterns
+            ]
+        )
 
     def resembles(self, examples: np.ndarray) -> np.ndarray:
         """Mark the items with sound boundaries that are names, or not, as the examples are."""

@@ -1,9 +1,9 @@
 """What the user's rejections teach: that terms like these are not what they seem."""
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from bootie.learn.correction import correction_weights
+from bootie.learn.similarity import unit_rows
 from bootie.loop.agreement.meaning import Meaning
 from bootie.loop.agreement.views import Views
 from bootie.loop.method import Lexicon, Standing, best_first
@@ -40,8 +40,7 @@ def likeness(
 ) -> np.ndarray:
     """Compare some items, in every view, with those at some places among them."""
     rows = views.task.extracts[items] * views.rarity, views.letters[items], views.shapes[items]
-    units = (normalize(view) if view.nnz else view for view in rows)
-    patterns, letters, shapes = ((view @ view[places].T).toarray() for view in units)
+    patterns, letters, shapes = ((view @ view[places].T).toarray() for view in map(unit_rows, rows))
     kernel = 2 * (patterns + letters) + shapes**4
     if meaning:
         senses, contexts = meaning.likeness(items, places)

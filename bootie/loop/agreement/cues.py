@@ -32,8 +32,7 @@ def pattern_cues(
 
     listed = views.forms.listed_with
     neighbours = (listed @ lexicon.members.T).T
-    extracts = views.task.extracts
-    promoted = np.log1p(extracts @ holds(lexicon.patterns).T).T
+    promoted = np.log1p(views.task.count_extracting(holds(lexicon.patterns)))
     cues = {
         "fits the label": np.tanh(fit / 2) * 2,
         "weight of evidence": np.minimum(lifts.by_item / np.sqrt(total), 12),

@@ -16,32 +16,43 @@ class PatternJudge:
     def __init__(self, task: Task, lexicon: Lexicon, probability: np.ndarray) -> None:
         self.task, self.lexicon = task, lexicon
         belief = np.where(lexicon.members, 1, probability * lexicon.open)
-        counts = task.patterns.counts
-        self.known = task.count_extracted(lexicon.members)
-        self.extracted = task.patterns.item_counts
+        self.known, self.extracted = (
+            task.count_extracted(lexicon.members),
+            task.patterns.item_counts,
+        )
+        # Only these few can be promoted or withdrawn, so only they are weighed.
+        matters = (self.known >= 2) | (lexicon.patterns == Standing.PROMOTED)
+        self._columns = columns = np.flatnonzero(matters.any(axis=0))
+        counts = task.patterns.by_pattern[:, columns]
         # The expected share of right mentions, and of right terms: one busy term cannot carry it.
-        by_mention = (counts.T @ belief.T).T / (task.patterns.mention_counts + 0.5)
-        by_term = (task.extracts.T @ belief.T).T / (self.extracted + 0.5)
-        self.precision = np.minimum(by_mention, by_term)
+        by_mention = belief @ counts / (task.patterns.mention_counts[columns] + 0.5)
+        by_term = belief @ counts.sign() / (self.extracted[columns] + 0.5)
+        self.precision = np.zeros(self.known.shape, np.float32)
+        self.precision[:, columns] = np.minimum(by_mention, by_term)
 
     def promotions(self) -> list[Choice]:
         lexicon, table = self.lexicon, self.task.patterns
         held = holds(lexicon.patterns)
-        worthy = (lexicon.patterns == Standing.NONE) & ~lexicon.best_rival(held) & table.has_word
-        worthy &= (self.known >= 2) & (self.precision >= LEAST_PRECISION)
-        worthy &= self.precision > lexicon.best_rival(self.precision)
+        columns, precisions = self._columns, self.precision[:, self._columns]
+        worthy = (lexicon.patterns[:, columns] == Standing.NONE) & table.has_word[columns]
+        worthy &= (self.known[:, columns] >= 2) & (precisions >= LEAST_PRECISION)
+        worthy &= (precisions > lexicon.best_rival(precisions)) & ~lexicon.best_rival(
+            held[:, columns]
+        )
         promoted = []
-        for label, precision in enumerate(self.precision):
+        for label, precision in enumerate(precisions):
             reached = np.zeros(table.full_reach, bool)
             for pattern in np.flatnonzero(held[label]).tolist():
                 reached[table.reach(pattern)] = True
             chosen: list[Choice] = []
-            value = precision**3 * np.log1p(self.extracted)
-            for pattern in best_first(value, worthy[label], 500):
+            value = precision**3 * np.log1p(self.extracted[columns])
+            for pattern in columns[best_first(value, worthy[label], 500)]:
                 spans = table.reach(pattern)
-                if len(chosen) < PER_ITERATION and (~reached[spans]).mean() >= LEAST_NEW:
+                if (~reached[spans]).mean() >= LEAST_NEW:
                     reached[spans] = True
                     chosen.append(self._choice(label, pattern))
+                if len(chosen) == PER_ITERATION:
+                    break
             promoted += chosen
         return promoted
 

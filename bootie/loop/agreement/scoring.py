@@ -48,7 +48,7 @@ class Scorer:
         learned = lexicon.items == Standing.PROMOTED
         # A term that barely got in teaches next to nothing, so a slip does not start a slide.
         trust = np.maximum(2 * lexicon.confidence - 1, LEAST_WEIGHT)
-        members = np.where(learned, trust, anchors.weights)
+        members = np.where(learned, trust, np.maximum(anchors.weights, lexicon.accepted))
         members *= lexicon.members | lexicon.open
         pattern_cues, lifts = cues.pattern_cues(views, anchors, lexicon, members)
         found: ByView = {

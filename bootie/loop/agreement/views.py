@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 from bootie.learn.lift import shares
+from bootie.learn.similarity import main_directions, unit_rows
 from bootie.loop.agreement.discourses import Discourses
 from bootie.loop.method import Lexicon, Standing, best_first
 from bootie.tasks import spelling
@@ -16,8 +16,6 @@ from bootie.tasks.terms import TermTask
 
 MOST_ROWS, DIMENSIONS = 30_000, 48
 SEED_WEIGHT = 3.0
-# What is accepted is often a borderline case, which as a seed would pull the label its way.
-ACCEPTED_WEIGHT = 1.0
 # What a seed pattern extracts is an example too, though a weak one.
 EXTRACTED_WEIGHT = 0.3
 
@@ -45,15 +43,12 @@ class Views:
         """The main directions in which items' patterns differ."""
         forms, extracts = self.forms, self.task.extracts
         rows = best_first(forms.frequency, forms.wholeness > 0, MOST_ROWS)
-        matrix = sparse.csr_array(extracts[rows] * self.rarity)
-        lengths = np.sqrt(matrix.power(2).sum(axis=1)) + 1e-6
-        matrix = sparse.csr_array(matrix * (np.log1p(forms.frequency[rows]) / lengths)[:, None])
+        weights = np.log1p(forms.frequency[rows], dtype=np.float32)[:, None]
+        matrix = sparse.csr_array(unit_rows(extracts[rows] * self.rarity) * weights)
         if not matrix.nnz:
             return np.zeros((extracts.shape[1], 1), np.float32)
-        _, strengths, axes = randomized_svd(
-            matrix.astype(np.float32), DIMENSIONS, n_iter=3, random_state=0
-        )
-        return np.ascontiguousarray(axes.T / np.sqrt(strengths + 1e-3))
+        strengths, axes = main_directions(matrix, DIMENSIONS)
+        return np.ascontiguousarray(axes / np.sqrt(strengths + 1e-3), np.float32)
 
 
 class Anchors:
@@ -73,11 +68,10 @@ class Anchors:
 
 
 def anchor_weights(task: TermTask, lexicon: Lexicon) -> np.ndarray:
+    """What is accepted is often a borderline case, so it anchors only a label with no seed."""
     given = lexicon.items == Standing.GIVEN
     extracted = task.extracted_by(lexicon.patterns == Standing.GIVEN)
     extracted &= (lexicon.items != Standing.REJECTED) & ~lexicon.best_rival(given)
-    return np.where(
-        given,
-        np.where(lexicon.accepted, ACCEPTED_WEIGHT, SEED_WEIGHT),
-        EXTRACTED_WEIGHT * extracted,
-    ).astype(np.float32)
+    seeds = given & ~np.asarray(lexicon.accepted)
+    seeds |= given & ~seeds.any(axis=1, keepdims=True)
+    return np.where(seeds, SEED_WEIGHT, EXTRACTED_WEIGHT * extracted).astype(np.float32)
