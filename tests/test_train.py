@@ -154,7 +154,8 @@ def test_a_project_in_the_first_format_opens_whole_and_trains(bootie):
     assert json.loads(bootie("status", "--json").stdout)["tagger"] == "untrained"
     bootie("train")
 
-    assert state() == before
+    # The terms have since gained a canonical name, which at first is their own.
+    assert state() == before | {"terms": [(*row, row[0]) for row in before["terms"]]}
     assert len(before["terms"]) > 20
     assert ("Dunmarrow", "places") in tagged(NEWS)
 

@@ -8,7 +8,6 @@ from itertools import pairwise
 import numpy as np
 import spacy
 from spacy.language import Language
-from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from thinc.api import use_ops
 
@@ -37,8 +36,8 @@ def load_pipeline(model: str) -> Language:
             'Install it with "python -m spacy download NAME", or give --model a pipeline\'s '
             'folder, or "blank:" and a language code, as in "blank:en".'
         ) from error
-    if isinstance(nlp.tokenizer, Tokenizer):
-        nlp.tokenizer.max_cache_size = MOST_WORDS  # type: ignore[attr-defined]
+    if hasattr(nlp.tokenizer, "max_cache_size"):
+        nlp.tokenizer.max_cache_size = MOST_WORDS
     if not {"parser", "senter", "sentencizer"} & set(nlp.pipe_names):
         nlp.add_pipe("sentencizer")
     return nlp
