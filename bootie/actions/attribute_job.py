@@ -14,6 +14,7 @@ from bootie.attributes.workspace import ArticleWorkspace
 from bootie.corpus.documents import Document, Reading, read_documents
 from bootie.corpus.matching import PhraseIndex
 from bootie.corpus.text import words_of
+from bootie.corpus.workers import Workers, note_local
 from bootie.entries import Entry, Kind
 from bootie.errors import BootieError, takes_no_seeds
 from bootie.patterns.notation import is_pattern
@@ -62,8 +63,9 @@ class AttributeJob:
         raise takes_no_seeds()
 
     def tag(
-        self, documents: Iterable[Document], untrained: bool, workers: int | None
+        self, documents: Iterable[Document], untrained: bool, workers: Workers
     ) -> Iterator[Filled]:
+        note_local(workers, "Tagging attributes")
         return self.workspace.tagged(self.workspace.model(), documents)
 
     def evaluate(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlite_utils import Database
 
@@ -13,12 +14,14 @@ from bootie.attributes.articles import article_from
 from bootie.attributes.cutting import cut_in_batches
 from bootie.corpus.documents import FORMATS, Document, Reading, read_documents, relative_name
 from bootie.corpus.files import format_of
-from bootie.corpus.parse import parse
+from bootie.corpus.parse import BATCH_CHARACTERS, parse
 from bootie.corpus.parsed import Parsed
 from bootie.corpus.text import TOKEN
+from bootie.corpus.workers import Workers, check_workers, note_local
 from bootie.errors import BootieError, count
 from bootie.results import Changes
 from bootie.store import connection, texts, vectors
+from bootie.store.unfinished import Unfinished
 
 DEFAULT_MODEL = "en_core_web_sm"
 _PLACE = re.compile(r", (line|page) \d+$")
@@ -38,6 +41,21 @@ def choose_model(model: str | None) -> str:
         'and then "bootie init --force".'
     )
     return "blank:en"
+
+
+class Parsing(NamedTuple):
+    """Who parses, where the batches wait until all are done, and who is told how far it is."""
+
+    workers: Workers
+    unfinished: Unfinished
+    progress: Callable[[int, int], None] | None
+
+
+def check_parsing(db: Database, parsing: Parsing) -> None:
+    if connection.task(db) == "attributes":
+        note_local(parsing.workers, "Reading articles")
+    else:
+        check_workers(parsing.workers, connection.settings(db)["model"])
 
 
 @dataclass
@@ -65,12 +83,7 @@ class Intake:
 
 
 def add_documents(
-    db: Database,
-    files: Sequence[Path],
-    base: Path,
-    reading: Reading,
-    workers: int | None,
-    progress: Callable[[int, int], None] | None,
+    db: Database, files: Sequence[Path], base: Path, reading: Reading, parsing: Parsing
 ) -> Changes:
     """Store the files' documents, then parse those that are new. Every fault shows up first."""
     intake = _read_all(db, files, base, reading)
@@ -83,13 +96,13 @@ def add_documents(
             f"The corpus has no text.\nGive --corpus a file or folder of {', '.join(FORMATS)}."
         )
     _drop_parses(db, intake.stale)
-    _parse(db, intake, workers, progress)
+    _parse(db, intake, parsing)
     added = max(len(intake.fresh) - len(intake.stale), 0)
     replaced = len(intake.stale) + intake.redescribed
     return Changes(documents=added, replaced=replaced, unchanged=intake.unchanged)
 
 
-def add_missing(db: Database, documents: Iterable[Document], workers: int | None) -> None:
+def add_missing(db: Database, documents: Iterable[Document], parsing: Parsing) -> None:
     """Store and parse those of some seed documents that the corpus does not have."""
     intake = Intake()
     for document in documents:
@@ -102,25 +115,28 @@ def add_missing(db: Database, documents: Iterable[Document], workers: int | None
         if texts.find_document(db, document.id) is not None:
             document = document._replace(id=f"{document.id} ({document.key})")
         _store(db, document, Path(), intake)
-    _parse(db, intake, workers, None)
+    _parse(db, intake, parsing._replace(progress=None))
 
 
-def _parse(
-    db: Database, intake: Intake, workers: int | None, progress: Callable[[int, int], None] | None
-) -> None:
+def _parse(db: Database, intake: Intake, parsing: Parsing) -> None:
     # In order of content, so that neither the order of the files nor their names has any effect.
     documents = ((number, texts.document(db, number)[1]) for _, number in sorted(intake.fresh))
     if connection.task(db) == "attributes":
         batches = cut_in_batches(documents)
     else:
-        batches = parse(documents, connection.settings(db)["model"], workers)
-    done = 0
+        # A single batch is not worth leaving a folder behind for.
+        unfinished = parsing.unfinished if intake.characters > BATCH_CHARACTERS else None
+        batches = parse(documents, connection.settings(db)["model"], parsing.workers, unfinished)
+    done, progress = 0, parsing.progress or (lambda done, total: None)
     for batch in batches:
         texts.insert_parse(db, batch.blob)
         connection.save_settings(db, batch.versions)
         done += batch.characters
-        if progress:
+        # Resumed batches come all at once, which would make the time left look too short.
+        if not batch.is_resumed:
             progress(done, intake.characters)
+    if done < intake.characters:  # The space between passages is in no batch.
+        progress(intake.characters, intake.characters)
 
 
 def remove_documents(db: Database, ids: Iterable[str], paths: Iterable[Path], base: Path) -> int:

@@ -12,6 +12,7 @@ from bootie.actions.evaluate_labels import evaluate
 from bootie.actions.jobs import last_method
 from bootie.corpus.documents import Document, Reading
 from bootie.corpus.text import term_key
+from bootie.corpus.workers import Workers, note_local
 from bootie.entries import Entry, Kind
 from bootie.errors import BootieError, count, no_seeds, quoted
 from bootie.labelling import iterate, tag
@@ -83,8 +84,9 @@ class ItemJob:
         return [occurs, *judge.why_not(term_key(text))]
 
     def tag(
-        self, documents: Iterable[Document], untrained: bool, workers: int | None
+        self, documents: Iterable[Document], untrained: bool, workers: Workers
     ) -> Iterator[Labelled]:
+        note_local(workers, "Tagging topics and senses")
         return tag.tagged(self.workspace, self._model(), documents)
 
     def evaluate(

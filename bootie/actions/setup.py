@@ -1,6 +1,6 @@
 """Choosing a new project's settings, and bringing in seeds and documents together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,13 +62,7 @@ def read_given(task: str, seeds: Any, corpus: Any, reading: Reading, base: Path)
 
 
 def take_in(
-    db: Database,
-    given: Given,
-    more_seeds: list[Entry],
-    workers: int | None,
-    progress: Callable[[int, int], None] | None,
-    *,
-    undoable: bool,
+    db: Database, given: Given, more_seeds: list[Entry], parsing: ingest.Parsing, *, undoable: bool
 ) -> tuple[list[Entry], Changes]:
     """Return the seeds that are new, and what became of the documents."""
     seeds, changes = more_seeds + given.seeds.seeds, Changes()
@@ -76,12 +70,11 @@ def take_in(
     decide.declare(db, given.seeds.label_files, seeds)
     # Seeds go first if they can, so that a fault in them does not wait for the parse.
     added = [] if given.labelled else decide.add_seeds(db, seeds, undoable=undoable)
+    ingest.check_parsing(db, parsing)
     if given.files or (given.files is not None and not given.labelled):
-        changes = ingest.add_documents(
-            db, given.files, given.base, given.reading, workers, progress
-        )
+        changes = ingest.add_documents(db, given.files, given.base, given.reading, parsing)
     if given.labelled:
-        ingest.add_missing(db, [document for document, _ in given.labelled], workers)
+        ingest.add_missing(db, [document for document, _ in given.labelled], parsing)
         added = decide.add_seeds(db, seeds + as_seeds(given.labelled), undoable=undoable)
     merging.take_names(db, given.seeds.named, batch)
     return added, changes._replace(seeds=len(added))

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from sqlite_utils import Database
 
 from bootie.actions.lexicon_tagger import rejections, rule_tagger
-from bootie.corpus.workers import Result, in_batches, in_workers
+from bootie.corpus.workers import Result, Scheduler, Workers, in_batches, in_workers
 from bootie.store import tagger as stored
 from bootie.tagging.dictionary import Dictionary
+from bootie.tagging.rules import RuleTagger
 from bootie.tagging.tagger import Tagger, Tagging, from_bytes
 
 # The lexicon's tagger parses, and so is worth a process for each core. A trained one is not.
@@ -34,11 +35,15 @@ def current_tagger(db: Database, untrained: bool) -> Tagger:
 
 
 def tagged(
-    tagger: Tagger, documents: Iterable[tuple[str, str]], workers: int | None = None
+    tagger: Tagger, documents: Iterable[tuple[str, str]], workers: Workers = None
 ) -> Iterator[tuple[str, str, Tagging]]:
     """Yield each id and text with its tagging, in order."""
-    most, workers = (PARSED_AT_ONCE, workers) if tagger.parses else (TAGGED_AT_ONCE, 1)
-    for batch, taggings in by_batch(tagger.tag, documents, most, workers):
+    if isinstance(tagger, RuleTagger):
+        most, model = PARSED_AT_ONCE, tagger.model
+    else:
+        most, model = TAGGED_AT_ONCE, None
+        workers = workers if isinstance(workers, Scheduler) else 1
+    for batch, taggings in by_batch(tagger.tag, documents, most, workers, model):
         for document, tagging in zip(batch, taggings, strict=True):
             yield *document, tagging
 
@@ -47,7 +52,8 @@ def by_batch(
     function: Callable[[list[str]], Result],
     documents: Iterable[tuple[str, str]],
     most: int,
-    workers: int | None,
+    workers: Workers,
+    model: str | None,
 ) -> Iterator[tuple[list[tuple[str, str]], Result]]:
     """Yield batches of ids and texts, each with what the function made of its texts."""
     waiting: deque[list[tuple[str, str]]] = deque()
@@ -57,5 +63,5 @@ def by_batch(
             waiting.append(batch)
             yield [text for _, text in batch]
 
-    for result in in_workers(function, texts(), workers):
+    for result in in_workers(function, texts(), workers, model):
         yield waiting.popleft(), result

@@ -8,6 +8,7 @@ from bootie.actions.evaluate import Errors, scored_by_label
 from bootie.actions.match_gold import no_shared_label
 from bootie.actions.tag import PARSED_AT_ONCE, by_batch
 from bootie.corpus.gold import Gold, GoldRelation
+from bootie.corpus.workers import Workers
 from bootie.entries import ARROW
 from bootie.errors import BootieError
 from bootie.relations.tag import Found, RelationTagger
@@ -21,9 +22,10 @@ def tagged(
     terms: Tagger | None,
     model: str,
     documents: Iterable[tuple[str, str]],
-    workers: int | None,
+    workers: Workers,
 ) -> Iterator[Related]:
-    for batch, parsed in by_batch(partial(parsed_texts, model), documents, PARSED_AT_ONCE, workers):
+    parse = partial(parsed_texts, model)
+    for batch, parsed in by_batch(parse, documents, PARSED_AT_ONCE, workers, model):
         texts, read = [text for _, text in batch], Read.of(parsed)
         found: list[list[Found]] = [[] for _ in batch]
         for each in relations.find(texts, read):

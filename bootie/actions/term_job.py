@@ -14,6 +14,7 @@ from bootie.actions.jobs import last_method
 from bootie.actions.match_gold import gold_documents, labels_of
 from bootie.actions.why_not import why_not
 from bootie.corpus.documents import Document, Reading
+from bootie.corpus.workers import Workers
 from bootie.entries import Entry, Kind, held_labels, is_relational
 from bootie.loop.iterate import growing_quota, record, term_turn
 from bootie.loop.method import Lexicon
@@ -93,7 +94,7 @@ class TermJob:
         return why_not(self.workspace, kind, text, method)
 
     def tag(
-        self, documents: Iterable[Document], untrained: bool, workers: int | None
+        self, documents: Iterable[Document], untrained: bool, workers: Workers
     ) -> Iterator[Tagged] | Iterator[Related]:
         texts = (each[:2] for each in documents)
         if reports.relations(self.db) and self.relations.labels:
@@ -128,7 +129,7 @@ class TermJob:
         return has_labels or not (untrained or tagger.state(self.db) == "untrained")
 
     def _related(
-        self, texts: Iterable[tuple[str, str]], terms: Tagger | None, workers: int | None
+        self, texts: Iterable[tuple[str, str]], terms: Tagger | None, workers: Workers
     ) -> Iterator[Related]:
         relations = RelationTagger(self.relations, last_method(self.db))
         model = connection.settings(self.db)["model"]

@@ -3,6 +3,8 @@
 import shutil
 import sys
 import textwrap
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
@@ -12,6 +14,7 @@ from bootie.cli.output import progress_bar, say
 from bootie.errors import count
 from bootie.loop.methods import METHODS, TASKS
 from bootie.project import Project
+from bootie.project.base import Progress
 from bootie.results import Iteration, Scored
 
 PATTERNS_SHOWN = 3
@@ -43,7 +46,7 @@ PATTERNS_SHOWN = 3
 @options.db
 def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     """Make a project from seeds and a corpus (by default, corpora/)."""
-    with progress_bar("Parsing") as progress:
+    with _parsing_bar() as progress:
         project = Project.init(db, corpus=corpus or "corpora", progress=progress, **arguments)
     with project:
         status = project.status()
@@ -75,9 +78,18 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
 def iterate(project: Project, **arguments: Any) -> None:
     """Let terms and patterns find each other, or labels and keywords."""
     if project.task == "attributes":
-        attributes.print_run(project, project.iterate(**arguments))
+        with progress_bar("Training"):
+            run = project.iterate(**arguments)
+        attributes.print_run(project, run)
         return
-    run = project.iterate(on_iteration=_print_iteration, **arguments)
+    with ExitStack() as loading:
+        loading.enter_context(progress_bar("Loading"))
+
+        def show(iteration: Iteration) -> None:
+            loading.close()
+            _print_iteration(iteration)
+
+        run = project.iterate(on_iteration=show, **arguments)
     terms = count(sum(len(iteration.terms) for iteration in run.iterations), "term")
     patterns = count(sum(len(iteration.patterns) for iteration in run.iterations), "pattern")
     found = (
@@ -108,7 +120,7 @@ def add(project: Project, texts: tuple[str, ...], label: str | None, **arguments
     """Add seeds or documents. Only new text is parsed."""
     if not (texts or arguments["seeds"] or arguments["corpus"]):
         raise click.UsageError("Give a term or pattern, --seeds or --corpus.")
-    with progress_bar("Parsing") as progress:
+    with _parsing_bar() as progress:
         changes = project.add(*texts, label=label, progress=progress, **arguments)
     say(f"Added {count(changes.seeds, 'seed')} and {count(changes.documents, 'document')}.")
     if changes.replaced or changes.unchanged:
@@ -131,6 +143,20 @@ def remove(project: Project, texts: tuple[str, ...], **arguments: Any) -> None:
         raise click.UsageError("Give a term or pattern, --seeds, --corpus or --document.")
     changes = project.remove(*texts, **arguments)
     say(f"Removed {count(changes.seeds, 'seed')} and {count(changes.documents, 'document')}.")
+
+
+@contextmanager
+def _parsing_bar() -> Iterator[Progress]:
+    """Show the parse, and name the waits before and after it, whose lengths are not known."""
+    with progress_bar("Reading") as update:
+
+        def progress(done: int, total: int) -> None:
+            if done < total:
+                update(done, total, "Parsing")
+            else:
+                update(0, 0, "Finding mentions")
+
+        yield progress
 
 
 def _print_iteration(iteration: Iteration) -> None:

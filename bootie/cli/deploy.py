@@ -1,5 +1,7 @@
 """Commands that take a project to new text, and to other programs."""
 
+import sys
+from contextlib import nullcontext
 from typing import Any
 
 import click
@@ -41,8 +43,11 @@ untrained = click.option(
 @options.with_project
 def tag(project: Project, paths: tuple[str, ...], **arguments: Any) -> None:
     """Tag documents, and print a line of JSON for each."""
-    for document in project.tag(paths, **arguments):
-        print_json_line(document)
+    # The total costs a reading of the files, and a bar would garble records on the same screen.
+    is_watched = sys.stderr.isatty() and not sys.stdout.isatty()
+    with progress_bar("Tagging") if is_watched else nullcontext() as progress:
+        for document in project.tag(paths, progress=progress, **arguments):
+            print_json_line(document)
 
 
 @click.command()

@@ -39,8 +39,11 @@ encoding = click.option("--encoding", metavar="NAME", default="UTF-8", help="The
 text_field = click.option(
     "--text-field", metavar="NAME", default="text", help="The field with the text."
 )
-workers = click.option(
-    "--workers", metavar="N", type=click.IntRange(1), help="Parse on N cores, not on all."
+workers = together(
+    click.option(
+        "--workers", metavar="N", type=click.IntRange(1), help="Parse on N cores, not on all."
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Use the Dask cluster at this address."),
 )
 reading = together(
     text_field,

@@ -20,7 +20,8 @@ def say(text: str = "") -> None:
 
 
 def note(text: str) -> None:
-    click.echo(harmless(text), err=True)
+    # Not err=True, which goes round the stand-in that keeps a notice clear of a progress bar.
+    click.echo(harmless(text), file=sys.stderr)
 
 
 def print_json(value: Any) -> None:
@@ -54,11 +55,27 @@ def in_context(mention: Mention) -> str:
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[..., None]]:
     """Give a function that takes the steps done, their total, and perhaps a new description."""
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from rich import progress
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.text import Text
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    class TimeLeft(progress.TimeRemainingColumn):
+        def render(self, task: progress.Task) -> Text:
+            return super().render(task) + " left" if task.time_remaining else Text()
+
+    with progress.Progress(
+        "{task.description}",
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        TimeLeft(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,  # Results must not follow the bar to stderr.
+    ) as bar:
         task, shown = bar.add_task(description, total=None), description
 
         def update(done: int, total: int, stage: str = description) -> None:

@@ -1,16 +1,18 @@
-"""Sharing batches of work between processes."""
+"""Sharing batches of work between processes, here or on a cluster."""
 
+import logging
 import os
 import signal
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
 from itertools import chain, islice
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import loky
+
+from bootie.errors import BootieError
 
 # Each worker has a core; a maths library's own threads would only fight over them.
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -18,30 +20,90 @@ ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_
 Work = TypeVar("Work")
 Result = TypeVar("Result")
 
+logger = logging.getLogger(__name__)
+
+
+class Scheduler(NamedTuple):
+    address: str
+
+
+# A number of processes, a cluster, or by default a process for each core.
+Workers = int | Scheduler | None
+
+
+def choose_workers(workers: int | None, scheduler: str | None) -> Workers:
+    if scheduler and workers:
+        raise BootieError(
+            "--workers counts this machine's cores, and --scheduler uses a cluster's.\n"
+            "Give only one of them."
+        )
+    return Scheduler(scheduler) if scheduler else workers
+
+
+def check_workers(workers: Workers, model: str) -> None:
+    """Find a fault in the cluster now, and not after a long wait for the first batch."""
+    if isinstance(workers, Scheduler):
+        from bootie.corpus.cluster import connected
+
+        with connected(workers.address, model):
+            pass
+
+
+def note_local(workers: Workers, work: str) -> None:
+    """Say so if a cluster was named for work that cannot be shared."""
+    if isinstance(workers, Scheduler):
+        logger.warning(f"{work} runs on this machine alone, so --scheduler is not used.")
+
 
 def in_workers(
-    function: Callable[[Work], Result], batches: Iterable[Work], workers: int | None
+    function: Callable[[Work], Result],
+    batches: Iterable[Work],
+    workers: Workers,
+    model: str | None = None,
 ) -> Iterator[Result]:
-    """Yield the function's result for each batch, in order. One batch needs no new process."""
-    batches = iter(batches)
-    first = list(islice(batches, workers or loky.cpu_count()))
-    if len(first) <= 1:
+    """Yield the function's result for each batch, in order. `model` is the pipeline it loads."""
+    if isinstance(workers, Scheduler):
+        return _on_cluster(function, batches, workers.address, model)
+    return _in_processes(function, iter(batches), workers or loky.cpu_count())
+
+
+def _on_cluster(
+    function: Callable[[Work], Result], batches: Iterable[Work], address: str, model: str | None
+) -> Iterator[Result]:
+    from bootie.corpus.cluster import connected
+
+    with connected(address, model) as cluster:
+        yield from _in_order(map(cluster.starter(function), batches), cluster.size)
+
+
+def _in_processes(
+    function: Callable[[Work], Result], batches: Iterator[Work], most: int
+) -> Iterator[Result]:
+    first = list(islice(batches, most))
+    if len(first) <= 1:  # One batch needs no new process.
         yield from map(function, chain(first, batches))
         return
     pool = loky.ProcessPoolExecutor(
         len(first), initializer=_exit_with_parent, initargs=(os.getpid(),), env=ONE_THREAD
     )
     try:
-        pending: deque[Future[Result]] = deque()
-        for batch in chain(first, batches):
-            pending.append(pool.submit(function, batch))
-            # Enough to keep the workers busy, without reading the whole corpus ahead.
-            if len(pending) > 3 * len(first):
-                yield pending.popleft().result()
-        for future in pending:
-            yield future.result()
+        started = (pool.submit(function, batch).result for batch in chain(first, batches))
+        yield from _in_order(started, lambda: len(first))
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _in_order(
+    started: Iterator[Callable[[], Result]], workers: Callable[[], int]
+) -> Iterator[Result]:
+    """Start enough batches to keep the workers busy, without reading the whole corpus ahead."""
+    pending: deque[Callable[[], Result]] = deque()
+    for result in started:
+        pending.append(result)
+        if len(pending) > 3 * workers():
+            yield pending.popleft()()
+    while pending:
+        yield pending.popleft()()
 
 
 def in_batches(

@@ -4,6 +4,7 @@ numpy and its kin are imported inside the methods that need them, so that listin
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,6 +31,7 @@ from bootie.results import (
     Training,
 )
 from bootie.store import connection, log, reports, tagger, texts
+from bootie.store.unfinished import Unfinished
 
 
 class Project(Looking, Steering, Browsing):
@@ -52,6 +54,7 @@ class Project(Looking, Steering, Browsing):
         encoder: str | None = None,
         force: bool = False,
         workers: int | None = None,
+        scheduler: str | None = None,
         progress: Progress | None = None,
         **reading: Any,
     ) -> Self:
@@ -59,14 +62,17 @@ class Project(Looking, Steering, Browsing):
 
         `seeds` is files and folders, or lines by label. `reading` takes `text_field`, `id_field`,
         `encoding` and `skip_unreadable`. `progress` gets the characters parsed and their total.
+        `scheduler` is the address of a Dask cluster to parse on. An interrupted parse is resumed.
         """
-        from bootie.actions import setup
+        from bootie.actions import ingest, setup
+        from bootie.corpus.workers import choose_workers
 
         path, words = Path(path), [word] if isinstance(word, str) else list(word)
-        with connection.creating(path, replace=force) as db:
+        parsing = ingest.Parsing(choose_workers(workers, scheduler), Unfinished(path), progress)
+        with parsing.unfinished.until_stored(), connection.creating(path, replace=force) as db:
             given = setup.read_given(task, seeds, corpus, Reading(**reading), path.parent)
             connection.save_settings(db, setup.settings_for(task, words, model, encoder))
-            added, _ = setup.take_in(db, given, [], workers, progress, undoable=False)
+            added, _ = setup.take_in(db, given, [], parsing, undoable=False)
             job = job_for(db, task)
             job.save_mentions()
             job.check([entry for entry in added if entry.status == SEED], needs_one=True)
@@ -106,22 +112,28 @@ class Project(Looking, Steering, Browsing):
         seeds: Seeds = (),
         corpus: Paths = (),
         workers: int | None = None,
+        scheduler: str | None = None,
         progress: Progress | None = None,
         **reading: Any,
     ) -> Changes:
         """Add seeds, by text or file, and documents. A known id with new text replaces the old."""
-        from bootie.actions import decide, setup
+        from bootie.actions import decide, ingest, setup
+        from bootie.corpus.workers import choose_workers
 
         self._allow(texts)
         given = setup.read_given(self.task, seeds, corpus or None, Reading(**reading), self._folder)
         if corpus:
             self._started = None  # A record's other fields may change while its text does not.
-        with self._changing():
+        unfinished = Unfinished(self._folder / self.path.name)
+        parsing = ingest.Parsing(choose_workers(workers, scheduler), unfinished, progress)
+        # Adding only seeds leaves an interrupted parse to be resumed later.
+        keeping = unfinished.until_stored() if corpus or given.labelled else nullcontext()
+        with keeping, self._changing():
             named = decide.as_seeds(self.db, texts, label)
-            added, changes = setup.take_in(self.db, given, named, workers, progress, undoable=True)
+            added, changes = setup.take_in(self.db, given, named, parsing, undoable=True)
             self._job.check(added, needs_one=False)
         if changes.replaced:
-            connection.erase_log(self.db)
+            self._erase_copies()
         return changes
 
     def remove(
@@ -146,7 +158,7 @@ class Project(Looking, Steering, Browsing):
             gone = ingest.remove_documents(self.db, ids, inputs.as_paths(corpus), self._folder)
             changes = Changes(len(removed), gone)
         if changes.documents:
-            connection.erase_log(self.db)
+            self._erase_copies()
         return changes
 
     def rewind(self, iteration: int) -> int:
@@ -211,17 +223,27 @@ class Project(Looking, Steering, Browsing):
         texts: Iterable[str] = (),
         untrained: bool = False,
         workers: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
         **reading: Any,
     ) -> Iterator[Tagged] | Iterator[Related] | Iterator[Labelled] | Iterator[Filled]:
         """Tag the documents in some files and folders, and then some `texts`, one at a time.
 
         With `untrained`, use the lexicon and patterns even if there is a trained tagger.
+        `progress` gets the characters tagged and their total, or 0 if that is not known.
         """
-        from bootie.actions import inputs
+        from bootie.actions import inputs, tag_progress
+        from bootie.corpus.workers import choose_workers
 
-        documents = inputs.documents(paths, texts, Reading(**reading), self._folder)
+        how = Reading(**reading)
+        paths = inputs.as_paths(paths) if paths else []
+        documents = inputs.documents(paths, texts, how, self._folder)
         with self._transaction(writes=False):
-            return self._job.tag(documents, untrained, workers)
+            tagged = self._job.tag(documents, untrained, choose_workers(workers, scheduler))
+        if progress is None:
+            return tagged
+        total = tag_progress.total_characters(paths, texts, how)
+        return tag_progress.reporting(tagged, total, progress)
 
     def evaluate(
         self,
@@ -270,6 +292,13 @@ class Project(Looking, Steering, Browsing):
         with self._transaction(writes=False):
             request = Request(self.db, Path(path), Path(dev) if dev else None, dev_share, untrained)
             return export(form, request)
+
+    def _erase_copies(self) -> None:
+        """Clear every place beside the project that may still hold deleted text."""
+        path = self._folder / self.path.name
+        connection.erase_log(self.db)
+        connection.erase_drafts(path)
+        Unfinished(path).discard()
 
     def _saved_gold(self) -> list[Any]:
         from bootie.actions import saved_gold

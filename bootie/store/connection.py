@@ -1,6 +1,7 @@
 """Making, opening and locking the project file."""
 
 import json
+import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from bootie.store.schema import migrations
 
 APPLICATION_ID = 0x626F6F74  # "boot", in the SQLite header.
 SECONDS_TO_WAIT = 20
+DRAFT_PREFIX = ".bootie-"
 
 _FAULTS = {
     sqlite3.SQLITE_BUSY: "is being changed by another program.\nTry again when that has finished.",
@@ -54,13 +56,16 @@ def creating(path: Path, replace: bool) -> Iterator[Database]:
             raise _already_exists(path)
     if not path.parent.is_dir():
         raise BootieError(f"There is no folder {path.parent}.\nMake it, or correct --db.")
+    erase_drafts(path)
     with (
         explaining_faults(path),
-        tempfile.TemporaryDirectory(prefix=".bootie-", dir=path.parent) as folder,
+        tempfile.TemporaryDirectory(prefix=DRAFT_PREFIX, dir=path.parent) as folder,
     ):
         draft = Path(folder, path.name)
         db = _connect(draft, "rwc")
         with closing(db):
+            # The lock is held to the end, and tells a live draft from an abandoned one.
+            db.execute("pragma locking_mode = exclusive")
             db.execute(f"pragma application_id = {APPLICATION_ID}")
             migrations.apply(db)
             with db.atomic():
@@ -115,6 +120,20 @@ def data_version(db: Database) -> int:
 def erase_log(db: Database) -> None:
     """Empty the write-ahead log, which may still hold deleted text."""
     db.execute("pragma wal_checkpoint(truncate)")
+
+
+def erase_drafts(path: Path) -> None:
+    """Delete what any killed `creating` left of this project, as it holds the corpus's text."""
+    for folder in path.parent.glob(f"{DRAFT_PREFIX}*"):
+        uri = f"{(folder / path.name).resolve().as_uri()}?mode=rw"
+        try:
+            with closing(sqlite3.connect(uri, uri=True, timeout=0)) as draft:
+                draft.execute("begin exclusive")
+        except sqlite3.OperationalError:
+            continue  # It is still being written, or is some other file's.
+        except sqlite3.DatabaseError:
+            pass  # The crash damaged it.
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def settings(db: Database) -> dict[str, Any]:

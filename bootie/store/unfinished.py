@@ -1,0 +1,72 @@
+"""The batches of a parse that is not yet in the project, kept so that it can be resumed.
+
+They cannot be in the project itself, which a failed command must leave as it was.
+"""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+
+from bootie.errors import BootieError
+
+_CHECKSUM_BYTES = sha256().digest_size
+
+logger = logging.getLogger(__name__)
+
+
+class Unfinished:
+    """A folder beside the project, with a file for each batch. It is made when first needed."""
+
+    def __init__(self, project: Path) -> None:
+        self.folder = Path(f"{project}-parsing")
+        self._is_used = False
+
+    def get(self, key: str) -> bytes | None:
+        try:
+            stored = self._path(key).read_bytes()
+        except OSError:
+            return None
+        checksum, content = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+        # A crash or a full disk may have cut the file short.
+        if sha256(content).digest() != checksum:
+            return None
+        if not self._is_used:
+            logger.warning(f"Resuming an interrupted parse from {self.folder}.")
+        self._is_used = True
+        return content
+
+    def put(self, key: str, content: bytes) -> None:
+        try:
+            self.folder.mkdir(exist_ok=True)
+            self._path(key).write_bytes(sha256(content).digest() + content)
+        except OSError as error:
+            raise BootieError(
+                f"{self.folder} cannot be written: {error.strerror}.\n"
+                "Check that the disk has room and that you can write there, and try again."
+            ) from error
+        self._is_used = True
+
+    @contextmanager
+    def until_stored(self) -> Iterator[None]:
+        """Discard the batches if all goes well, and otherwise say where they are."""
+        try:
+            yield
+        except BaseException:
+            if self._is_used:
+                logger.warning(
+                    f"What was parsed is kept in {self.folder}. "
+                    "Run the command again to carry on, or delete that folder."
+                )
+            raise
+        self.discard()
+
+    def discard(self) -> None:
+        for path in self.folder.glob(self._path("*").name):
+            path.unlink(missing_ok=True)
+        with suppress(OSError):  # There may be no folder, or files in it that are not ours.
+            self.folder.rmdir()
+
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{key}.batch"
