@@ -187,6 +187,21 @@ def test_kept_batches_outlast_a_new_seed_but_not_a_removed_document(bootie):
     assert not KEPT.exists()
 
 
+def test_a_forced_init_carries_on_over_the_old_project(parsed):
+    news()
+    init(corpus=write("first.txt", "We like Oslo."))
+    with pytest.raises(KeyboardInterrupt):
+        init(force=True, progress=ctrl_c)
+    assert column("select id from documents") == ["first.txt"]
+    parsed.clear()
+
+    init(force=True)
+
+    assert len(parsed) == 2
+    assert column("select count(*) from documents") == [200]
+    assert column("pragma journal_mode") == ["wal"]
+
+
 def test_tagging_reports_its_progress_and_its_total_if_known(small):
     small("We like Oslo.", *QUICK, places=["Oslo"])
     steps = []

@@ -8,7 +8,7 @@ from hashlib import sha256
 from itertools import chain
 from typing import NamedTuple, Self
 
-from bootie.corpus.installed import installed
+from bootie.corpus.installed import Versions, installed
 from bootie.corpus.passages import Passage, numbered_passages
 from bootie.corpus.workers import Workers, in_batches, in_workers
 from bootie.store.unfinished import Unfinished
@@ -46,16 +46,20 @@ def parse(
     """
     passages = numbered_passages(documents)
     batches = in_batches(passages, lambda numbered: len(numbered[1].text), BATCH_CHARACTERS)
-    if unfinished:
-        return _resuming(batches, model, workers, unfinished)
+    # If the model's files cannot be found, there is no telling whether they have changed.
+    if unfinished and all((versions := installed(model)).values()):
+        return _resuming(batches, model, versions, workers, unfinished)
     return _parse_batches(batches, model, workers)
 
 
 def _resuming(
-    batches: Iterator[Batch], model: str, workers: Workers, unfinished: Unfinished
+    batches: Iterator[Batch],
+    model: str,
+    versions: Versions,
+    workers: Workers,
+    unfinished: Unfinished,
 ) -> Iterator[ParsedBatch]:
     """Take what an earlier run left, up to the first batch that it lacks. Keep the rest."""
-    versions = installed(model)
     keys: deque[str] = deque()
 
     def key(batch: Batch) -> str:
