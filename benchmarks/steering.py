@@ -3,7 +3,10 @@
 import random
 from collections.abc import Iterator
 
+import numpy as np
+
 from benchmarks.corpora import Corpora, Gold, Row, plain, promoted, term_yield
+from benchmarks.terms import random_seeds
 from bootie import Project
 
 ANSWERS, ITERATIONS, DRAWS = 50, 20, 2
@@ -11,29 +14,26 @@ SETS = ("conll2003", "bc5cdr", "bc2gm")
 
 
 def rows(corpora: Corpora) -> Iterator[Row]:
-    yield (
-        "corpus",
-        "errors at first",
-        "after the queue",
-        "after random answers",
-        "never asked about",
-    )
+    yield "corpus", "seeds", "errors", "after the queue", "after random answers", "never asked"
+    totals = np.zeros(2 + DRAWS, int)
     for name in SETS:
-        gold = corpora.gold(name)
-        with corpora.project(name, corpora.seeds(name)) as project:
-            project.iterate(ITERATIONS)
-            found = promoted(project)
-            before = {row["term"] for row in found if not gold.is_right(row)}
-            at_first = _errors(project, gold)
-            asked = [(each.text, each.label) for each in project.queue(ANSWERS, kind="term")]
-            draws = [random.Random(draw).sample(found, ANSWERS) for draw in range(DRAWS)]
-            after = _errors_after(project, gold, asked)
-            by_chance = [
-                _errors_after(project, gold, [(r["term"], r["label"]) for r in draw])
-                for draw in draws
-            ]
-        unasked = len(before - {text for text, _ in asked})
-        yield name, str(at_first), str(after), " and ".join(map(str, by_chance)), str(unasked)
+        gold, top = corpora.gold(name), corpora.seeds(name)
+        for kind, seeds in (("top", top), ("random", random_seeds(gold, top, 0))):
+            with corpora.project(name, seeds) as project:
+                project.iterate(ITERATIONS)
+                found = [(row["term"], row["label"]) for row in promoted(project)]
+                wrong = {row["term"] for row in promoted(project) if not gold.is_right(row)}
+                asked = [(each.text, each.label) for each in project.queue(ANSWERS, kind="term")]
+                draws = [random.Random(draw).sample(found, ANSWERS) for draw in range(DRAWS)]
+                errors = [_errors(project, gold)]
+                errors += [_errors_after(project, gold, own) for own in (asked, *draws)]
+            totals += errors
+            yield name, kind, *_cells(errors), str(len(wrong - {text for text, _ in asked}))
+    yield "all", "", *_cells(totals.tolist()), ""
+
+
+def _cells(errors: list[int]) -> list[str]:
+    return [*map(str, errors[:2]), " and ".join(map(str, errors[2:]))]
 
 
 def _errors(project: Project, gold: Gold) -> int:

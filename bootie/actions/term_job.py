@@ -86,7 +86,8 @@ class TermJob:
         kind, key, text = named(self.db, text)
         if is_relational(kind, key):
             return search_pairs.search_pairs(self.relations, kind, text, limit)
-        return search.search(self.workspace, text, limit)
+        self._workspace.refresh(exactly=False)
+        return search.search(self._workspace, text, limit)
 
     def why_not(self, kind: Kind, text: str, method: str) -> list[str]:
         if is_relational(kind, text):

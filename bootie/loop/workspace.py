@@ -48,15 +48,19 @@ class Workspace(Loaded):
         # The spans and keys now in the mentions table, if this workspace put them there.
         self._written: tuple[np.ndarray, dict[int, str]] | None = None
 
-    def refresh(self) -> None:
+    def refresh(self, *, exactly: bool = True) -> None:
+        """Unless `exactly`, a decision on a term does not make the task be built again."""
         super().refresh()
         self.relational = [entry for entry in self.entries if is_relational(*entry[:2])]
         self.entries = [entry for entry in self.entries if not is_relational(*entry[:2])]
-        if (given := sorted(e for e in self.entries if e.status in GIVEN)) != self._given:
+        given = sorted(entry for entry in self.entries if entry.status in GIVEN)
+        changed = set(given) ^ set(self._given or ())
+        if self._given is None or any(exactly or entry.status == SEED for entry in changed):
             task = self.task = TermTask(
                 self.tokens,
                 [entry.text for entry in given if entry.kind == "term"],
                 [parse_pattern(entry.key) for entry in given if entry.kind == "pattern"],
+                None if self._given is None else self.task,
             )
             self._find_item = cache(task.find)
             self._find_pattern = cache(lambda key: task.patterns.find(parse_pattern(key)))

@@ -29,13 +29,22 @@ def keyword_questions(workspace: ItemWorkspace, method: str) -> list[Asked]:
     )
     held = {(entry.key, entry.label) for entry in workspace.keywords if entry.status == PROMOTED}
 
+    is_target = np.isin(
+        tokens.words, [word.lower() + end for word in workspace.words for end in ("", "s", "es")]
+    )
+
     def examples(word: int) -> list[Mention]:
         at = np.flatnonzero((tokens.word == word) & tokens.is_original)
         at = at[:: max(len(at) // EXAMPLES, 1)][:EXAMPLES]
         return mentions_at(workspace, Spans(at, at + 1))
 
     def ranked(label: int, name: str) -> Iterator[Asked]:
-        chosen = judge.is_keyword & (likeliest == label) & (judge.counts[label] >= LEAST_ITEMS)
+        chosen = (
+            judge.is_keyword
+            & ~is_target
+            & (likeliest == label)
+            & (judge.counts[label] >= LEAST_ITEMS)
+        )
         for word in best_first(100 * gain, chosen, LENGTH // len(judge.labels) + 10).tolist():
             text, score = tokens.words[word], float(judge.precision[label, word])
             reason = "it tells the labels apart"

@@ -46,7 +46,7 @@ def suggestions(db: Database, label: str | None) -> list[Variant]:
             ("spelling", _spellings(things)),
             ("plural", _plurals(things)),
             ("abbreviation", _abbreviations(db, things)),
-            ("short name", _short_names(things)),
+            ("short name", _short_names(db, things)),
         ):
             for variant, main in pairs:
                 if variant.key in names and main.key not in names:
@@ -92,7 +92,9 @@ def _plurals(things: Sequence[Thing]) -> Pairs:
             if thing.text.endswith(plural) and (
                 main := by_key.get(thing.key.removesuffix(plural) + singular)
             ):
-                yield thing, main
+                # A name such as "Netherlands" is no plural, so the commoner spelling wins.
+                is_name = thing.text[0].isupper() and thing.mentions > main.mentions
+                yield (main, thing) if is_name else (thing, main)
 
 
 def _abbreviations(db: Database, things: Sequence[Thing]) -> Pairs:
@@ -110,8 +112,8 @@ def _abbreviations(db: Database, things: Sequence[Thing]) -> Pairs:
             yield short, main
 
 
-def _short_names(things: Sequence[Thing]) -> Pairs:
-    """Take a name that begins or ends just one longer name."""
+def _short_names(db: Database, things: Sequence[Thing]) -> Pairs:
+    """Take a name that begins or ends just one longer name, and is mostly met with it."""
     names = {thing.key: thing for thing in things if thing.text[0].isupper()}
     longer = defaultdict(list)
     for thing in names.values():
@@ -120,4 +122,6 @@ def _short_names(things: Sequence[Thing]) -> Pairs:
             if all(word[0].isupper() for word in words):
                 for part in (words[:cut], words[cut:]):
                     longer[term_key(" ".join(part))].append(thing)
-    return ((names[key], own[0]) for key, own in longer.items() if key in names and len(own) == 1)
+    for key, (main, *others) in longer.items():
+        if key in names and not others and aliases.share_with(db, key, main.key) >= 0.5:
+            yield names[key], main

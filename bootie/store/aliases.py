@@ -52,6 +52,15 @@ def is_defined(db: Database, key: str, short: str) -> bool:
     return db.execute(sql, [key, short]).fetchone() is not None
 
 
+def share_with(db: Database, key: str, other: str) -> float:
+    """Return the share of a term's documents that have another term too, or 1 if it has none."""
+    sql = """
+        select coalesce(avg(document in (select document from mention_spans where key = ?)), 1)
+        from (select distinct document from mention_spans where key = ?)
+    """
+    return db.execute(sql, [other, key]).fetchone()[0]
+
+
 def merged_terms(db: Database, label: str | None) -> list[Row]:
     return list(db.query("select * from merged_terms where :l is null or label = :l", {"l": label}))
 

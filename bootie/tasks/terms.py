@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from bootie.corpus.candidates import find_candidates
+from bootie.corpus.candidates import Candidates, find_candidates
 from bootie.corpus.hashes import HashTable, phrase_hash
 from bootie.corpus.names import Names
 from bootie.corpus.spans import Spans, lies_within
@@ -26,12 +26,19 @@ class TermTask:
     """A corpus as items and patterns. It depends on the user's own, never on what was learned."""
 
     def __init__(
-        self, tokens: Tokens, given_terms: Sequence[str], given_patterns: Sequence[Pattern]
+        self,
+        tokens: Tokens,
+        given_terms: Sequence[str],
+        given_patterns: Sequence[Pattern],
+        earlier: "TermTask | None" = None,
     ) -> None:
+        """An `earlier` task on the same tokens saves finding their names and candidates again."""
         self.tokens = tokens
         self._given_patterns = given_patterns
-        self.names = Names(tokens)
-        self.candidates = find_candidates(tokens, self.names)
+        self.names: Names = earlier.names if earlier else Names(tokens)
+        self.candidates: Candidates = (
+            earlier.candidates if earlier else find_candidates(tokens, self.names)
+        )
         self.occurrences = find_occurrences(tokens, self.names, self.candidates, given_terms)
         self.spans = self.occurrences.spans
         self.hashes, self.item = np.unique(self.occurrences.hashes, return_inverse=True)

@@ -23,7 +23,7 @@ LEAST_WEIGHT = 0.05
 # In log-odds, for being the argument of a sure pair. Set by judgement, and not fitted.
 PAIR_WEIGHT = 2.5
 # How many of each label's best newcomers by the cheap views go on to the encoder.
-SHORTLIST = 600
+SHORTLIST = 300
 
 
 @dataclass(frozen=True)
