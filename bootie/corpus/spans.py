@@ -31,10 +31,10 @@ class Spans(NamedTuple):
 
     @classmethod
     def joined(cls, *groups: "Spans") -> Self:
-        none = np.empty(0, np.int64)
+        none = np.empty(0, np.int32)
         return cls(
-            np.concatenate([none, *(group.start for group in groups)]),
-            np.concatenate([none, *(group.end for group in groups)]),
+            np.concatenate([none, *(group.start for group in groups)], dtype=np.int32),
+            np.concatenate([none, *(group.end for group in groups)], dtype=np.int32),
         )
 
     @property

@@ -33,7 +33,7 @@ class Tokens:
         self.has_letter = self.form_is(lambda form: form[0] not in "'’" and _has_letter(form))
         self.has_capital = self.has_letter & self.form_is(lambda form: form != form.lower())
 
-        self.sentences = Spans.runs(np.ones(len(parsed), bool), self.opens_sentence)
+        self.sentences = Spans.joined(Spans.runs(np.ones(len(parsed), bool), self.opens_sentence))
         self.sentence = self.opens_sentence.cumsum(dtype=np.int32) - 1
 
     def __len__(self) -> int:

@@ -1,6 +1,6 @@
 """Which patterns extract which items, as sparse matrices."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -61,6 +61,11 @@ class PatternTable:
         counts = sparse.csc_array((ones, rows, self._bounds), (groups, self.size)).tocsr()
         counts.sum_duplicates()
         return counts
+
+    def weighted(self, weigh: Callable[[np.ndarray], np.ndarray]) -> sparse.csr_array:
+        """Return a function of the `counts` that shares their layout, to save memory."""
+        counts = self.counts
+        return sparse.csr_array((weigh(counts.data), counts.indices, counts.indptr), counts.shape)
 
     @cached_property
     def by_pattern(self) -> sparse.csc_array:

@@ -41,7 +41,8 @@ class TermTask:
         )
         self.occurrences = find_occurrences(tokens, self.names, self.candidates, given_terms)
         self.spans = self.occurrences.spans
-        self.hashes, self.item = np.unique(self.occurrences.hashes, return_inverse=True)
+        self.hashes, item = np.unique(self.occurrences.hashes, return_inverse=True)
+        self.item = item.astype(np.int32)
         self.size, self._items = len(self.hashes), HashTable(self.hashes)
         self.contexts = Contexts(tokens, self.spans, self.occurrences.is_whole)
 
@@ -141,9 +142,9 @@ class TermTask:
     @cached_property
     def extracts(self) -> sparse.csr_array:
         """Items by patterns: 1 where the pattern extracts the item, however often."""
-        return self.patterns.counts.sign()
+        return self.patterns.weighted(np.sign)
 
     @cached_property
     def _by_item(self) -> tuple[np.ndarray, np.ndarray]:
         order = np.argsort(self.item, kind="stable")
-        return order, np.searchsorted(self.item[order], np.arange(self.size + 1))
+        return order.astype(np.int32), np.searchsorted(self.item[order], np.arange(self.size + 1))

@@ -31,7 +31,7 @@ class Meaning:
         self._centre = raw.sum(axis=0) / (len(sample) + 50)
         vectors = unit(raw - self._centre)
 
-        contexts = self._contexts(sample)
+        contexts = views.contexts(sample)
         self._context_centre = contexts.mean(axis=0)
         weighted = vectors * np.minimum(views.forms.frequency[sample], 4)[:, None] / 2
         size = vectors.shape[1]
@@ -69,7 +69,7 @@ class Meaning:
 
     def likeness(self, items: np.ndarray, places: np.ndarray) -> list[np.ndarray]:
         """Compare some items with those at some places among them, in meaning and in context."""
-        spaces = self._raw(items) - self._centre, self._contexts(items) - self._context_centre
+        spaces = self._raw(items) - self._centre, self.views.contexts(items) - self._context_centre
         return [np.maximum(vectors @ vectors[places].T, 0) for vectors in map(unit, spaces)]
 
     def _sample(self) -> np.ndarray:
@@ -95,11 +95,8 @@ class Meaning:
             self._is_rival &= self._clusters @ unit(found.mean(axis=0)) < SEED_LIKENESS
 
     def _joint(self, items: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-        contexts = unit(self._contexts(items) - self._context_centre)
+        contexts = unit(self.views.contexts(items) - self._context_centre)
         return unit(np.hstack([unit(vectors @ self._to_roles), 0.7 * contexts, 0.7 * vectors]))
-
-    def _contexts(self, items: np.ndarray) -> np.ndarray:
-        return unit((self.views.task.extracts[items] * self.views.rarity) @ self.views.context_axes)
 
     def _raw(self, items: np.ndarray) -> np.ndarray:
         if new := [item for item in items.tolist() if item not in self._vectors]:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from bootie.learn.lift import shares
-from bootie.learn.similarity import main_directions, unit_rows
+from bootie.learn.similarity import main_directions, unit, unit_rows
 from bootie.loop.agreement.discourses import Discourses
 from bootie.loop.method import Lexicon, Standing, best_first
 from bootie.tasks import spelling
@@ -14,7 +14,7 @@ from bootie.tasks.boundaries import boundary_cues
 from bootie.tasks.forms import Forms
 from bootie.tasks.terms import TermTask
 
-MOST_ROWS, DIMENSIONS = 30_000, 48
+MOST_ROWS, MOST_COLUMNS, DIMENSIONS = 30_000, 100_000, 48
 SEED_WEIGHT = 3.0
 # What a seed pattern extracts is an example too, though a weak one.
 EXTRACTED_WEIGHT = 0.3
@@ -26,8 +26,7 @@ class Views:
     def __init__(self, task: TermTask) -> None:
         self.task = task
         self.forms = Forms(task)
-        self.patterns = task.patterns.counts.copy()
-        self.patterns.data = 1 + np.log(self.patterns.data)
+        self.patterns = task.patterns.weighted(lambda counts: 1 + np.log(counts))
         self.letters = spelling.letters(self.forms)
         self.shapes = spelling.shapes(self.forms)
         self.boundaries = boundary_cues(self.forms)
@@ -38,17 +37,26 @@ class Views:
             np.float32
         )
 
+    def contexts(self, items: np.ndarray) -> np.ndarray:
+        """Place some items along the main directions in which items' patterns differ."""
+        columns, axes = self._context_axes
+        return unit(self.task.extracts[items][:, columns] @ axes)
+
     @cached_property
-    def context_axes(self) -> np.ndarray:
-        """The main directions in which items' patterns differ."""
-        forms, extracts = self.forms, self.task.extracts
+    def _context_axes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the patterns that two common items share, and each one's part in each axis."""
+        forms = self.forms
         rows = best_first(forms.frequency, forms.wholeness > 0, MOST_ROWS)
+        matrix = unit_rows(self.task.extracts[rows] * self.rarity)
+        uses = np.bincount(matrix.indices, minlength=matrix.shape[1])
+        if not len(columns := np.sort(best_first(uses, uses > 1, MOST_COLUMNS))):
+            return columns, np.zeros((0, 1), np.float32)
         weights = np.log1p(forms.frequency[rows], dtype=np.float32)[:, None]
-        matrix = sparse.csr_array(unit_rows(extracts[rows] * self.rarity) * weights)
-        if not matrix.nnz:
-            return np.zeros((extracts.shape[1], 1), np.float32)
-        strengths, axes = main_directions(matrix, DIMENSIONS)
-        return np.ascontiguousarray(axes / np.sqrt(strengths + 1e-3), np.float32)
+        strengths, axes = main_directions(
+            sparse.csr_array(matrix[:, columns] * weights), DIMENSIONS
+        )
+        axes *= self.rarity[columns, None] / np.sqrt(strengths + 1e-3)
+        return columns, axes
 
 
 class Anchors:
