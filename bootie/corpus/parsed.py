@@ -72,7 +72,7 @@ class Parsed:
 
     def form_is(self, test: Callable[[str], bool]) -> np.ndarray:
         """Test each token as it was written."""
-        return np.array([test(form) for form in self.forms], bool)[self.form]
+        return np.fromiter(map(test, self.forms), bool, len(self.forms)).take(self.form)
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {name: getattr(self, name) for name in COLUMNS}

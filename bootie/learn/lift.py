@@ -30,10 +30,11 @@ def lift(
     """
     size = members.sum(axis=1, keepdims=True)
     known = np.array([weighed(features, weights) for weights in members])
-    by_feature = _log_ratio(known, background * size) * usable
+    size = size.astype(np.float32)
+    by_feature = _log_ratio(known, background.astype(np.float32, copy=False) * size) * usable
     by_item = (features @ by_feature.T).T
     for row, weights in enumerate(members):
-        items = np.flatnonzero(weights)
+        items = np.flatnonzero(weights > 0)
         own = features[items].tocoo()
         others = known[row, own.col] - weights[items][own.row]
         left_out = _log_ratio(others, background[row, own.col] * size[row])
@@ -44,7 +45,7 @@ def lift(
 
 def weighed(features: sparse.csr_array, weights: np.ndarray) -> np.ndarray:
     """Sum, for each feature, the weights of the items that have it."""
-    items = np.flatnonzero(weights)
+    items = np.flatnonzero(weights > 0)
     return (features[items].sign().T @ weights[items]).astype(np.float32)
 
 

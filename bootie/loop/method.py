@@ -59,7 +59,10 @@ class Lexicon:
 
     def best_rival(self, scores: np.ndarray) -> np.ndarray:
         """For each label's row, return the highest score among its rivals, and at least 0."""
-        return np.array([scores[rivals].max(axis=0, initial=0) for rivals in self.rivals])
+        best = np.zeros_like(scores)
+        for label, rival in np.argwhere(self.rivals).tolist():
+            np.maximum(best[label], scores[rival], out=best[label])
+        return best
 
     def after(self, task: Task, proposal: "Proposal") -> "Lexicon":
         """Return the lexicon that a proposal would lead to, with nothing stored."""

@@ -14,6 +14,9 @@ from bootie.tasks.forms import Forms
 def letters(forms: Forms) -> sparse.csr_array:
     """Items by features: each word and run of four letters, and how the item starts and ends."""
     tokens, span = forms.tokens, forms.span.where(forms.meant)
+    # Half of all items are never scored, so their rows are left empty.
+    scored = np.flatnonzero(forms.is_candidate)
+    span = span.where(scored)
     item, at = span.positions()
     used, word = np.unique(tokens.word[at], return_inverse=True)
     words = [tokens.words[number] for number in used]
@@ -27,7 +30,8 @@ def letters(forms: Forms) -> sparse.csr_array:
         ],
         format="csr",
     )
-    return features[:, np.flatnonzero(features.T @ forms.is_candidate > 1)]
+    shared = features[:, np.flatnonzero(features.sum(axis=0) > 1)]
+    return _marks(scored, np.arange(len(scored)), (forms.task.size, len(scored))) @ shared
 
 
 def shapes(forms: Forms) -> sparse.csr_array:

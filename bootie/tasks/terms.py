@@ -35,6 +35,7 @@ class TermTask:
         """An `earlier` task on the same tokens saves finding their names and candidates again."""
         self.tokens = tokens
         self._given_patterns = given_patterns
+        self._mentions: tuple[np.ndarray, np.ndarray] | None = None
         self.names: Names = earlier.names if earlier else Names(tokens)
         self.candidates: Candidates = (
             earlier.candidates if earlier else find_candidates(tokens, self.names)
@@ -81,8 +82,11 @@ class TermTask:
 
     def mentions(self, known: np.ndarray) -> np.ndarray:
         """Mark the mentions of every item that lie inside no longer mention of a known one."""
-        outer = self.spans.where(self.is_mention & known[self.item])
-        return self.is_mention & ~lies_within(self.spans, outer)
+        # An iteration asks three times, mostly about the same items.
+        if self._mentions is None or not np.array_equal(known, self._mentions[0]):
+            outer = self.spans.where(self.is_mention & known[self.item])
+            self._mentions = known.copy(), self.is_mention & ~lies_within(self.spans, outer)
+        return self._mentions[1]
 
     def has_mention(self, known: np.ndarray) -> np.ndarray:
         return self.count(self.mentions(known)) > 0

@@ -107,8 +107,15 @@ class Scorer:
 
 def view_parts(found: ByView, weights: Weights) -> dict[str, np.ndarray]:
     return {
+        # Those that hold for all labels go first, while the sum is still one row.
         view: sum(
-            (np.float32(weight) * found[view][name] for name, weight in view_weights.items()),
+            sorted(
+                (
+                    np.multiply(weight, found[view][name], dtype=np.float32)
+                    for name, weight in view_weights.items()
+                ),
+                key=np.ndim,
+            ),
             np.zeros(1, np.float32),
         )
         for view, view_weights in weights.items()
