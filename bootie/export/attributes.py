@@ -7,16 +7,14 @@ from typing import Any
 from bootie.corpus.files import field_name
 from bootie.errors import BootieError, count
 from bootie.export.formats import Request
-from bootie.export.lexicon import write_records
+from bootie.export.lexicon import write_records, write_rows
 from bootie.results import ATTRIBUTE_COLUMNS, Export
-from bootie.safe_text import write_csv
 from bootie.store import attributes, log, texts
 
 
 def write_table(request: Request) -> Export:
     rows = _rows(request)
-    with request.path.open("w", encoding="utf-8", newline="") as file:
-        write_csv(file, rows, ATTRIBUTE_COLUMNS)
+    write_rows(request.path, rows, ATTRIBUTE_COLUMNS)
     return Export(count(len(rows), "value"), [])
 
 

@@ -5,9 +5,8 @@ from typing import Any
 
 from bootie.errors import BootieError, count
 from bootie.export.formats import Request
-from bootie.export.lexicon import write_records
+from bootie.export.lexicon import write_records, write_rows
 from bootie.results import Export
-from bootie.safe_text import write_csv
 from bootie.store import labellings, texts
 
 COLUMNS = ("document", "label", "iteration", "score", "start_char", "end_char")
@@ -15,8 +14,7 @@ COLUMNS = ("document", "label", "iteration", "score", "start_char", "end_char")
 
 def write_table(request: Request) -> Export:
     rows = _rows(request)
-    with request.path.open("w", encoding="utf-8", newline="") as file:
-        write_csv(file, rows, COLUMNS)
+    write_rows(request.path, rows, COLUMNS)
     return Export(count(len(rows), "label"), [])
 
 

@@ -1,6 +1,7 @@
 """The lexicon as a table, or as seeds for another project."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,7 @@ from bootie.store import aliases, connection, log, reports
 
 def write_table(request: Request) -> Export:
     rows = _held_terms(request)
-    with request.path.open("w", encoding="utf-8", newline="") as file:
-        write_csv(file, rows, TERM_COLUMNS)
+    write_rows(request.path, rows, TERM_COLUMNS)
     return _terms_only(request, rows)
 
 
@@ -26,6 +26,11 @@ def write_json_lines(request: Request) -> Export:
     rows = _held_terms(request)
     write_records(request.path, rows)
     return _terms_only(request, rows)
+
+
+def write_rows(path: Path, rows: list[dict[str, Any]], columns: Sequence[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        write_csv(file, rows, columns)
 
 
 def write_records(path: Path, records: list[dict[str, Any]]) -> None:

@@ -6,16 +6,15 @@ from bootie.coupling import SIDES
 from bootie.entries import HELD
 from bootie.errors import BootieError, count
 from bootie.export.formats import Request
-from bootie.export.lexicon import write_records
+from bootie.export.lexicon import write_records, write_rows
 from bootie.results import PAIR_COLUMNS, Export
-from bootie.safe_text import harmless, write_csv
+from bootie.safe_text import harmless
 from bootie.store import pairs, reports
 
 
 def write_table(request: Request) -> Export:
     rows = _held_pairs(request)
-    with request.path.open("w", encoding="utf-8", newline="") as file:
-        write_csv(file, rows, PAIR_COLUMNS)
+    write_rows(request.path, rows, PAIR_COLUMNS)
     return _pairs_only(request, rows)
 
 
