@@ -23,7 +23,7 @@ from bootie.patterns.pair_notation import (
 from bootie.patterns.paths import Paths, shortest_paths
 from bootie.tasks.arguments import Arguments, Sort
 
-MOST_BETWEEN = 7
+MOST_BETWEEN, LONG_LIST = 7, 4
 # The shapes of pattern that each statement may have, as columns of `Statements.patterns`.
 PATH, BETWEEN, WITH_BEFORE, WITH_AFTER = SHAPES = range(4)
 NO_PATTERN = np.uint64(0)
@@ -111,7 +111,14 @@ class Statements:
     @cached_property
     def is_listed(self) -> np.ndarray:
         """Mark the statements whose arguments only stand side by side, in one role."""
-        return (self.steps[:, 0] ^ 1 == self.steps[:, 1]) & (self.steps[:, 2] == NOTHING)
+        shares_role = (self.steps[:, 0] ^ 1 == self.steps[:, 1]) & (self.steps[:, 2] == NOTHING)
+        # The parser often takes a long list of names for a chain of appositions.
+        tokens, is_named = self.tokens, self.arguments.is_named
+        joins = tokens.word_in([",", "and"])
+        runs = Spans.runs(is_named | joins, tokens.opens_sentence)
+        runs = runs.where(runs.total(previous(joins) & is_named) >= LONG_LIST - 1)
+        in_list = self.extent.total(~runs.cover(len(tokens))) == 0
+        return shares_role | in_list & (self.between.length > 0)
 
     @cached_property
     def reverse(self) -> np.ndarray:
