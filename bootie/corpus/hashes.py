@@ -6,6 +6,7 @@ from hashlib import blake2b
 import numpy as np
 
 MULTIPLIER = 0x9E3779B97F4A7C15
+LARGE_TABLE = 50_000
 
 
 def word_hash(word: str) -> int:
@@ -46,5 +47,9 @@ class HashTable:
         """Return where each hash first stands in the list, or -1."""
         if not len(self._sorted):
             return np.full(len(hashes), -1)
-        place = np.searchsorted(self._sorted, hashes).clip(max=len(self._sorted) - 1)
-        return np.where(self._sorted[place] == hashes, self._places[place], -1)
+        # A large table is searched several times faster in order, as it then stays in the cache.
+        order = np.argsort(hashes) if len(self._sorted) > LARGE_TABLE else slice(None)
+        wanted, found = hashes[order], np.empty(len(hashes), np.int64)
+        place = np.searchsorted(self._sorted, wanted).clip(max=len(self._sorted) - 1)
+        found[order] = np.where(self._sorted[place] == wanted, self._places[place], -1)
+        return found

@@ -108,5 +108,6 @@ def greatest_in_group(scores: np.ndarray, group: np.ndarray) -> np.ndarray:
     """Replace each score by the greatest in its row and group, or by 0."""
     greatest = np.zeros((len(scores), group.max(initial=0) + 1), scores.dtype)
     for best, row in zip(greatest, scores, strict=True):
-        np.maximum.at(best, group, row)
-    return greatest[:, group]
+        scored = np.flatnonzero(row > 0)
+        np.maximum.at(best, group[scored], row[scored])
+    return greatest.take(group, axis=1)

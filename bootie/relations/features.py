@@ -15,6 +15,7 @@ from bootie.tasks.statements import BETWEEN, NO_PATTERN, PATH, Statements
 
 # In place of a lemmatiser: "employs" and "employed" start alike.
 STEM = 5
+LARGE = 500_000  # Rows.
 
 Kind = TypeVar("Kind")
 Feature = tuple[np.ndarray, list[np.ndarray]]  # The rows that have it, and what makes its hash.
@@ -28,7 +29,11 @@ class Bag(NamedTuple):
 
 class Columns:
     def __init__(self, bag: Bag) -> None:
-        hashes = np.unique(bag.hashes)
+        hashes = np.sort(bag.hashes)
+        is_repeat = hashes[1:] == hashes[:-1]
+        # What occurs once can only match new text, which a large corpus has enough else to match.
+        hashes = hashes[1:][is_repeat] if bag.size > LARGE else hashes
+        hashes = hashes[np.diff(hashes, prepend=hashes[:1] + np.uint64(1)) != 0]
         self._table, self.size = HashTable(hashes), len(hashes)
 
     def matrix(self, bag: Bag) -> sparse.csr_array:

@@ -99,7 +99,7 @@ class PairAgreement:
 def fitting(rows: Rows, views: Views, lexicon: Lexicon, standing: Standing) -> np.ndarray:
     """Relations by statements: whether one of the patterns that stand so fits the statement."""
     own, patterns = views.task.patterns, rows.task.patterns
-    marks = np.zeros((len(lexicon.labels), patterns.size + 1), np.float32)
+    marks = np.zeros((len(lexicon.labels), patterns.size + 1), bool)
     label, column = np.nonzero(lexicon.patterns == standing)
     marks[label, patterns.columns_for([own.pattern(each) for each in column.tolist()])] = 1
-    return marks[:, :-1] @ patterns.fits.T > 0
+    return patterns.fitted_by(marks[:, :-1])

@@ -44,6 +44,8 @@ class Types:
     def allows(self, task: PairTask) -> np.ndarray:
         """Relations by statements: whether neither argument is known to be of another type."""
         arguments, statements = task.arguments, task.statements
+        if not any(self.labels):
+            return np.ones((len(self.labels) // 2, statements.size), bool)
         fits = np.array([~np.isin(arguments.terms, barred) for barred in self._barred])
         for row, label, members in zip(fits, self.labels, self.members, strict=True):
             # "The firm" is no more one of the companies than "it" is.

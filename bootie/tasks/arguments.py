@@ -78,6 +78,7 @@ class Arguments:
         first = np.unique(spans.code, return_index=True)[1]
         self.spans = spans.where(first)
         self.sort = np.repeat([sort for sort, _ in groups], [g.size for _, g in groups])[first]
+        self.is_name = np.isin(self.sort, (Sort.NAME, Sort.ADDRESS, Sort.HALF))
         self.is_given = np.isin(self.spans.code, given.code)
         self.hashes = tokens.hashes(self.spans)
         named = np.flatnonzero(self.sort == Sort.NAME)

@@ -15,9 +15,19 @@ from bootie.corpus.tokens import Tokens
 from bootie.patterns.dependencies import NOTHING
 from bootie.patterns.pair_notation import BetweenPattern, PairPattern, PathPattern
 from bootie.tasks.arguments import Arguments, Sort
-from bootie.tasks.statements import BETWEEN, NO_PATTERN, PATH, SHAPES, Statements, between_matches
+from bootie.tasks.statements import (
+    BETWEEN,
+    NO_PATTERN,
+    PATH,
+    SHAPES,
+    Sorts,
+    Statements,
+    between_matches,
+)
 
 Pair = tuple[str, str]
+# If no more of a seed pattern's matches than this lack a name, no other such pairs are looked at.
+NAMELESS_SHARE = 0.3
 
 
 class PairTask:
@@ -40,7 +50,7 @@ class PairTask:
         arguments = self.arguments = Arguments(
             tokens, names, candidates, terms, given_patterns, like.arguments if like else None
         )
-        self.sorts: frozenset[int] = like.sorts if like else _sorts(arguments, given_patterns)
+        self.sorts: Sorts = like.sorts if like else _sorts(arguments, given_pairs, given_patterns)
         statements = self.statements = Statements(arguments, self.sorts, given_patterns)
 
         # A short name stands for the full one, unless the user's pair has it short.
@@ -80,16 +90,19 @@ class PairTask:
 
     def has_mention(self, known: np.ndarray) -> np.ndarray:
         """Mark the items that are stated as fact. Unlike terms, pairs do not hide each other."""
-        return self.best(self.teaches)
+        return np.bincount(self.item[self.teaches], minlength=self.size) > 0
 
     def best(self, scores: np.ndarray) -> np.ndarray:
         """Give each item the highest of its statements' scores, row by row."""
-        order, bounds = self._by_item
-        return np.maximum.reduceat(scores[..., order], bounds[:-1], axis=-1)
+        best = np.zeros((len(scores), self.size), scores.dtype)
+        for own, row in zip(best, scores, strict=True):
+            scored = np.flatnonzero(row)
+            np.maximum.at(own, self.item[scored], row[scored])
+        return best
 
     def count_extracted(self, items: np.ndarray) -> np.ndarray:
         """Count, for each row of items, how many each pattern extracts."""
-        return (self.extracts.T @ items.T).T
+        return np.array([self.extracts[np.flatnonzero(row)].sum(axis=0) for row in items])
 
     @property
     def extracts(self) -> sparse.csr_array:
@@ -147,6 +160,13 @@ class PairPatterns:
             *divmod(int(self._examples[column - len(self._given)]), len(SHAPES))
         )
 
+    def fitted_by(self, patterns: np.ndarray) -> np.ndarray:
+        """Mark, for each row of patterns, the statements that any of them fits."""
+        found = np.zeros((len(patterns), self.fits.shape[0]), bool)
+        for row, column in np.argwhere(patterns).tolist():
+            found[row, self.statements_of(column)] = True
+        return found
+
     def reach(self, column: int) -> np.ndarray:
         """Number what a pattern covers. A path does not make the same words needless."""
         return 2 * self.statements_of(column) + isinstance(self.pattern(column), PathPattern)
@@ -184,17 +204,22 @@ def _joined(heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
     return extend_hashes(heads ^ (heads >> np.uint64(31)), tails)
 
 
-def _sorts(arguments: Arguments, patterns: Sequence[PairPattern]) -> frozenset[int]:
-    """Most of a text's phrases are common nouns, so seeds without any save most of the work."""
+def _sorts(arguments: Arguments, pairs: Sequence[Pair], patterns: Sequence[PairPattern]) -> Sorts:
+    """Most of a text's phrases are common nouns, so seeds with few save most of the work."""
     if any(isinstance(pattern, PathPattern) for pattern in patterns):
-        return frozenset(Sort) - {Sort.ADDRESS, Sort.HALF}
-    sorts = {Sort.NAME, *arguments.sort[arguments.is_given].tolist()}
-    sorts |= {Sort.HALF} if arguments.splits_given else set()
+        return Sorts(frozenset(Sort) - {Sort.ADDRESS, Sort.HALF}, needs_name=False)
+    used = {Sort.NAME, *arguments.sort[arguments.is_given].tolist()}
+    used |= {Sort.HALF} if arguments.splits_given else set()
+    may_be_plain = ~arguments.is_name | ~arguments.case_tells
+    plain = set(arguments.hashes[arguments.is_given & may_be_plain].tolist())
+    needs_name = not any(plain.issuperset(phrase_hash(words_of(t)) for t in pair) for pair in pairs)
     for pattern in patterns:
         if isinstance(pattern, BetweenPattern):
             codes = between_matches(arguments, pattern)
-            sorts |= set(arguments.sort[np.r_[codes >> 32, codes & 0xFFFFFFFF]].tolist())
-    return frozenset(sorts)
+            sides = np.array([codes >> 32, codes & 0xFFFFFFFF])
+            used |= set(arguments.sort[sides].ravel().tolist())
+            needs_name &= bool(may_be_plain[sides].all(axis=0).sum() <= NAMELESS_SHARE * len(codes))
+    return Sorts(frozenset(used), needs_name)
 
 
 def _marks(

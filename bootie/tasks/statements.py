@@ -1,7 +1,8 @@
 """Statements: two arguments that one sentence brings together, in order, and what joins them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,20 +30,31 @@ PATH, BETWEEN, WITH_BEFORE, WITH_AFTER = SHAPES = range(4)
 NO_PATTERN = np.uint64(0)
 
 
+class Sorts(NamedTuple):
+    """The arguments that are worth pairing."""
+
+    used: frozenset[int]
+    needs_name: bool  # Whether one of the two must be a name.
+
+
 class Statements:
     """Each array has an entry for each. Two arguments make two statements, one in each order."""
 
-    def __init__(
-        self, arguments: Arguments, sorts: Collection[int], given: Sequence[PairPattern]
-    ) -> None:
+    def __init__(self, arguments: Arguments, sorts: Sorts, given: Sequence[PairPattern]) -> None:
         """Join arguments of some sorts, where they are near, linked, or fit a given pattern."""
         self.arguments, self.tokens = arguments, arguments.tokens
         tokens, spans = self.tokens, arguments.spans
-        used = np.flatnonzero(np.isin(arguments.sort, list(sorts)))
+        used = np.flatnonzero(np.isin(arguments.sort, list(sorts.used)))
         doubts = Doubts(tokens)
         linked, paths = _linked(arguments, used[arguments.sort[used] != Sort.HALF], doubts)
         matches = {p: between_matches(arguments, p) for p in given if isinstance(p, BetweenPattern)}
-        found = [linked, _neighbours(arguments, used), *matches.values()]
+        near = _neighbours(arguments, used)
+        if sorts.needs_name:
+            kept, has_name = (
+                arguments.is_name[[c >> 32, c & 0xFFFFFFFF]].any(axis=0) for c in (linked, near)
+            )
+            linked, paths, near = linked[kept], paths.where(np.asarray(kept)), near[has_name]
+        found = [linked, near, *matches.values()]
         codes = np.concatenate(found)
         self._codes, first = np.unique(
             np.r_[codes, (codes & 0xFFFFFFFF) << 32 | codes >> 32], return_index=True
