@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
-from bootie.actions import decide, ingest, inputs
+from bootie.actions import ingest, inputs, seeding
 from bootie.corpus.documents import Document, Reading
 from bootie.corpus.text import words_of
 from bootie.entries import SEED, Entry
@@ -67,15 +67,15 @@ def take_in(
     """Return the seeds that are new, and what became of the documents."""
     seeds, changes = more_seeds + given.seeds.seeds, Changes()
     batch = log.next_batch(db) if undoable else 0
-    decide.declare(db, given.seeds.label_files, seeds)
+    seeding.declare(db, given.seeds.label_files, seeds)
     # Seeds go first if they can, so that a fault in them does not wait for the parse.
-    added = [] if given.labelled else decide.add_seeds(db, seeds, undoable=undoable)
+    added = [] if given.labelled else seeding.add_seeds(db, seeds, undoable=undoable)
     ingest.check_parsing(db, parsing)
     if given.files or (given.files is not None and not given.labelled):
         changes = ingest.add_documents(db, given.files, given.base, given.reading, parsing)
     if given.labelled:
         ingest.add_missing(db, [document for document, _ in given.labelled], parsing)
-        added = decide.add_seeds(db, seeds + as_seeds(given.labelled), undoable=undoable)
+        added = seeding.add_seeds(db, seeds + as_seeds(given.labelled), undoable=undoable)
     merging.take_names(db, given.seeds.named, batch)
     return added, changes._replace(seeds=len(added))
 

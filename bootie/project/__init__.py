@@ -117,7 +117,7 @@ class Project(Looking, Steering, Browsing):
         **reading: Any,
     ) -> Changes:
         """Add seeds, by text or file, and documents. A known id with new text replaces the old."""
-        from bootie.actions import decide, ingest, setup
+        from bootie.actions import ingest, seeding, setup
         from bootie.corpus.workers import choose_workers
 
         self._allow(texts)
@@ -129,7 +129,7 @@ class Project(Looking, Steering, Browsing):
         # Adding only seeds leaves an interrupted parse to be resumed later.
         keeping = unfinished.until_stored() if corpus or given.labelled else nullcontext()
         with keeping, self._changing():
-            named = decide.as_seeds(self.db, texts, label)
+            named = seeding.as_seeds(self.db, texts, label)
             added, changes = setup.take_in(self.db, given, named, parsing, undoable=True)
             self._job.check(added, needs_one=False)
         if changes.replaced:
@@ -146,15 +146,15 @@ class Project(Looking, Steering, Browsing):
         encoding: str = "UTF-8",
     ) -> Changes:
         """Remove seeds, by text or file, and documents, by id or file."""
-        from bootie.actions import decide, ingest, inputs, setup
+        from bootie.actions import ingest, inputs, seeding, setup
 
         self._allow(texts)
         given = setup.read_given(self.task, seeds, None, Reading(encoding=encoding), self._folder)
         ids = [documents] if isinstance(documents, str) else list(documents)
         with self._changing():
-            named = decide.to_remove(self.db, texts, self._label(label))
+            named = seeding.to_remove(self.db, texts, self._label(label))
             named += given.seeds.seeds + setup.as_seeds(given.labelled)
-            removed = decide.remove_seeds(self.db, named)
+            removed = seeding.remove_seeds(self.db, named)
             gone = ingest.remove_documents(self.db, ids, inputs.as_paths(corpus), self._folder)
             changes = Changes(len(removed), gone)
         if changes.documents:

@@ -5,14 +5,12 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from bootie.corpus.spans import following, previous
 from bootie.learn.lift import shares
 from bootie.loop.method import Embed
 from bootie.patterns.dependencies import NOTHING
 from bootie.relations import features
 from bootie.relations.features import Bags, Columns
 from bootie.tasks.pairs import PairTask
-from bootie.tasks.statements import Statements
 
 
 class Rows:
@@ -43,7 +41,6 @@ class Rows:
             "three steps": statements.steps[:, -1] != NOTHING,
             "distance": np.log1p(statements.between.length),
             "names between": np.log1p(statements.between.total(opens_name)),
-            "in a run of names": _in_run(statements),
             "names of plain words": arguments.is_wordy[sides].sum(axis=0),
         }
         return {name: values.astype(np.float32) for name, values in cues.items()}
@@ -62,14 +59,3 @@ class Views(Rows):
         terms[0, self.distinct] = 1
         facts = task.teaches[None].astype(np.float32)
         self.shares = Bags(*map(shares, self.features, (facts, facts, facts, terms, terms)))
-
-
-def _in_run(statements: Statements) -> np.ndarray:
-    """Mark two names and a comma that have a third beside them, which the parser often misreads."""
-    is_comma, is_named = statements.tokens.word_in(","), statements.arguments.is_named
-    start, end = statements.extent
-    goes_on = (
-        previous(is_comma & previous(is_named))[start]
-        | following(is_comma & following(is_named))[end - 1]
-    )
-    return goes_on & (statements.between.length == 1) & is_comma[statements.between.start]

@@ -18,7 +18,7 @@ from bootie.seeds import identify, identify_pair
 from bootie.steering.queue import EXAMPLES, Asked, about_items, about_patterns
 
 # About this many of each label's best candidates will be promoted before long.
-NEXT_UP = 15
+NEXT_UP = 40
 POOL, QUESTIONS_PER_LABEL = 400, 150
 
 
@@ -89,11 +89,12 @@ def _representative(doubts: np.ndarray, compare: Callable[[np.ndarray], np.ndarr
     worth, pool = np.zeros(len(doubts)), best_first(doubts, doubts > 0, POOL)
     if not len(pool):
         return worth
-    alike, own, covered = compare(pool), doubts[pool], np.zeros(len(pool))
+    # The root, as a whole family can be wrong and yet sure of itself.
+    alike, own, covered = compare(pool), np.sqrt(doubts[pool]), np.zeros(len(pool))
     # A label with more doubt gets more questions, but not all of them.
-    weights, appeal = own / np.sqrt(own.sum()), np.sqrt(own / own.mean())
+    weights = own / np.sqrt(own.sum())
     for _ in range(min(len(pool), QUESTIONS_PER_LABEL)):
-        gains = np.maximum(alike - covered, 0) @ weights * appeal
+        gains = np.maximum(alike - covered, 0) @ weights
         best = gains.argmax()
         worth[pool[best]], covered = (
             max(gains[best], worth[pool[best]]),
