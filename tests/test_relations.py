@@ -366,3 +366,12 @@ def test_a_firm_is_not_taken_for_its_product_and_dates_are_whole(small, bootie):
 def test_a_pair_can_be_rejected_as_its_sentence_writes_it(grown, bootie):
     assert "Greta Olander → Quarrie Labs" in bootie("reject", "Olander -> Quarrie Labs").stdout
     assert "Not in the corpus" in bootie("reject", "Olandre -> Quarrie Labs").stderr
+
+
+def test_tag_heeds_rejections_of_what_the_corpus_never_had(grown):
+    texts = ["Wendel Optics hired Clara Hensby.", "In a film, Bolt Mills hired Piers Galt."]
+    assert [len(relations_in(grown, text)) for text in texts] == [1, 1]
+
+    grown.reject("Clara Hensby -> Wendel Optics", "in a film, [Y] hired [X]")
+
+    assert [relations_in(grown, text) for text in texts] == [[], []]

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bootie.entries import REJECTED
 from bootie.loop.embeddings import Embeddings
-from bootie.loop.method import Standing, holds
+from bootie.loop.method import holds
 from bootie.relations.choose import permitted
 from bootie.relations.views import Rows
-from bootie.relations.workspace import Relations
+from bootie.relations.workspace import Relations, sides_of
 from bootie.results import Relation, Span
 from bootie.tagging.rules import Read
 from bootie.tasks.pairs import PairTask
@@ -28,19 +29,23 @@ class RelationTagger:
     def __init__(self, relations: Relations, method_name: str) -> None:
         self._db, self._views = relations.db, relations.views
         self._lexicon, self._types = relations.lexicon(), relations.types()
+        rejected = [e for e in relations.entries if (e.kind, e.status) == ("pair", REJECTED)]
+        self._rejected = [
+            [sides_of(e.text) for e in rejected if e.label == label] for label in relations.labels
+        ]
         self._method = relations.method(method_name)
         self._judge = self._method.fit(self._lexicon, self._types, 0)
 
     def find(self, texts: list[str], read: Read) -> Iterator[Found]:
         views, lexicon, own = self._views, self._lexicon, self._views.task
-        task = PairTask(*read, own.given_pairs, own.given_patterns, like=own)
+        task = PairTask(*read, own.given_pairs, own.given_patterns, own.rejected_patterns, like=own)
         if not task.size:
             return
         # The new text's vectors are dropped with the batch, and never enter the project.
         rows = Rows(task, views.embed and Embeddings(self._db), like=views)
         scores = permitted(rows, views, lexicon, self._types, self._judge(rows))
-        for row, standing in zip(scores, lexicon.items, strict=True):
-            row[np.isin(task.hashes, own.hashes[standing == Standing.REJECTED])[task.item]] = 0
+        for row, rejected in zip(scores, self._rejected, strict=True):
+            row[np.isin(task.item, task.items_for(rejected))] = 0
         wins = (scores >= self._method.promote_from) & (scores > lexicon.best_rival(scores))
         for statement, label in np.argwhere(wins.T).tolist():
             yield self._found(

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from bootie.corpus.hashes import phrase_hash
-from bootie.entries import ARROW, GIVEN, HELD, Entry, held_labels
+from bootie.entries import ARROW, GIVEN, HELD, REJECTED, Entry, held_labels
 from bootie.loop.method import Lexicon, Standing, holds
 from bootie.loop.methods import SNOWBALLS
 from bootie.loop.workspace import Workspace, read_lexicon
@@ -32,7 +32,11 @@ class Relations:
     def refreshed(self) -> Self:
         """Catch up with the workspace for terms, which has caught up with the store."""
         self.entries, self.labels = self.terms.relational, held_labels(self.terms.relational)
-        given = sorted(entry for entry in self.entries if entry.status in GIVEN)
+        given = sorted(
+            e
+            for e in self.entries
+            if e.status in GIVEN or (e.kind, e.status) == ("pattern", REJECTED)
+        )
         if self.labels and (self.terms.tokens, given) != self._basis:
             self.task, self._basis = self.task_with(given), (self.terms.tokens, given)
             self._methods: dict[str, PairMethod] = {}
@@ -45,9 +49,12 @@ class Relations:
     def task_with(self, given: Sequence[Entry]) -> PairTask:
         terms = self.terms.task
         found = sorted({sides_of(entry.text) for entry in given if entry.kind == "pair"})
-        patterns = sorted({entry.key for entry in given if entry.kind == "pattern"})
-        parsed = list(map(parse_pair_pattern, patterns))
-        return PairTask(terms.tokens, terms.names, terms.candidates, found, parsed)
+        patterns = sorted({(e.key, e.status in GIVEN) for e in given if e.kind == "pattern"})
+        wanted, rejected = (
+            [parse_pair_pattern(key) for key, own in patterns if own == is_given]
+            for is_given in (True, False)
+        )
+        return PairTask(terms.tokens, terms.names, terms.candidates, found, wanted, rejected)
 
     @cached_property
     def views(self) -> Views:

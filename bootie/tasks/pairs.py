@@ -15,6 +15,7 @@ from bootie.corpus.tokens import Tokens
 from bootie.patterns.dependencies import NOTHING
 from bootie.patterns.pair_notation import BetweenPattern, PairPattern, PathPattern
 from bootie.tasks.arguments import Arguments, Sort
+from bootie.tasks.pairing import between_matches
 from bootie.tasks.statements import (
     BETWEEN,
     NO_PATTERN,
@@ -22,7 +23,6 @@ from bootie.tasks.statements import (
     SHAPES,
     Sorts,
     Statements,
-    between_matches,
 )
 
 Pair = tuple[str, str]
@@ -42,10 +42,12 @@ class PairTask:
         candidates: Candidates,
         given_pairs: Sequence[Pair],
         given_patterns: Sequence[PairPattern],
+        rejected_patterns: Sequence[PairPattern] = (),
         like: "PairTask | None" = None,
     ) -> None:
         """For new text, `like` is the project's own task."""
         self.tokens, self.given_pairs, self.given_patterns = tokens, given_pairs, given_patterns
+        self.rejected_patterns = rejected_patterns
         terms = sorted({term for pair in given_pairs for term in pair})
         arguments = self.arguments = Arguments(
             tokens, names, candidates, terms, given_patterns, like.arguments if like else None
@@ -123,7 +125,7 @@ class PairPatterns:
 
     def __init__(self, task: PairTask) -> None:
         statements = self._statements = task.statements
-        self._given = list(task.given_patterns)
+        self._given = list(dict.fromkeys([*task.given_patterns, *task.rejected_patterns]))
         given = np.array([phrase_hash(pattern.symbols) for pattern in self._given], np.uint64)
         own = statements.patterns.ravel()
         places = np.flatnonzero((own != NO_PATTERN) & ~np.isin(own, given))
