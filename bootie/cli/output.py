@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from bootie.entries import ARROW
 from bootie.results import Mention
 from bootie.safe_text import harmless, write_csv
 
@@ -16,7 +17,7 @@ CONTEXT_CHARACTERS = 60
 
 
 def say(text: str = "") -> None:
-    click.echo(harmless(text))
+    click.echo(_printable(text))
 
 
 def note(text: str) -> None:
@@ -86,6 +87,12 @@ def progress_bar(description: str) -> Iterator[Callable[..., None]]:
             bar.update(task, completed=done, total=total or None)
 
         yield update
+
+
+def _printable(text: str) -> str:
+    """Windows gives a redirected stream an encoding that has no arrow."""
+    has_arrow = (sys.stdout.encoding or "").lower().startswith("utf")
+    return harmless(text if has_arrow else text.replace(ARROW, " -> "))
 
 
 def _aligned(heading: str, values: list[Any]) -> list[str]:

@@ -11,11 +11,11 @@ from bootie.corpus.text import shape_of
 from bootie.tasks.forms import Forms
 
 
-def letters(forms: Forms) -> sparse.csr_array:
+def letters(forms: Forms, *, candidates_only: bool = False) -> sparse.csr_array:
     """Items by features: each word and run of four letters, and how the item starts and ends."""
     tokens, span = forms.tokens, forms.span.where(forms.meant)
-    # Half of all items are never scored, so their rows are left empty.
-    scored = np.flatnonzero(forms.is_candidate)
+    # Half of all items are no candidates, and a method that never looks at them can skip them.
+    scored = np.flatnonzero(forms.is_candidate | (not candidates_only))
     span = span.where(scored)
     item, at = span.positions()
     used, word = np.unique(tokens.word[at], return_inverse=True)
@@ -30,7 +30,7 @@ def letters(forms: Forms) -> sparse.csr_array:
         ],
         format="csr",
     )
-    shared = features[:, np.flatnonzero(features.sum(axis=0) > 1)]
+    shared = features[:, np.flatnonzero(features.T @ forms.is_candidate[scored] > 1)]
     return _marks(scored, np.arange(len(scored)), (forms.task.size, len(scored))) @ shared
 
 

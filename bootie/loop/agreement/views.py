@@ -27,7 +27,7 @@ class Views:
         self.task = task
         self.forms = Forms(task)
         self.patterns = task.patterns.weighted(lambda counts: 1 + np.log(counts))
-        self.letters = spelling.letters(self.forms)
+        self.letters = spelling.letters(self.forms, candidates_only=True)
         self.shapes = spelling.shapes(self.forms)
         self.boundaries = boundary_cues(self.forms)
         self.pattern_total = self.patterns.sum(axis=1)
