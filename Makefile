@@ -8,7 +8,7 @@ setup: .venv/ready
 
 .venv/ready: pyproject.toml scripts/install_pipeline.py
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
 	$(BIN)/python scripts/install_pipeline.py
 	touch $@
 

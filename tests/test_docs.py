@@ -18,15 +18,19 @@ def blocks(language):
     return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
 
 
-def test_the_examples_run_and_show_what_they_say(sample):
+def run(program, arguments):
+    command = [Path(COMMAND).with_name(program), *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_the_examples_run_and_show_what_they_say(sample, bootie):
     Path("patterns.db").unlink()
     shutil.copytree(ROOT / "samples", "samples")
     printed, shown = "", ""
     for line in "".join(blocks("console")).splitlines():
         if line.startswith("$ "):
             program, *arguments = shlex.split(line[2:])
-            command = [Path(COMMAND).with_name(program), *arguments]
-            printed += subprocess.run(command, capture_output=True, text=True, check=True).stdout
+            printed += bootie(*arguments).stdout if program == "bootie" else run(program, arguments)
         else:
             shown += line + "\n"
     for example in blocks("python"):
