@@ -46,3 +46,7 @@ def quoted(texts: Sequence[str], most: int = 5) -> str:
     """
     shown = ", ".join(f'"{text}"' for text in texts[:most])
     return f"{shown} and {len(texts) - most:,} more" if len(texts) > most else shown
+
+
+def no_patterns(text: str) -> BootieError:
+    return BootieError(f'"{text}" is a pattern or a pair, and this task has none.\nGive a keyword.')

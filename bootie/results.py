@@ -68,6 +68,7 @@ class Status(NamedTuple):
     labelled: dict[str, int]  # For topics and senses, the items that each label has.
     relations: list[str]  # The labels that are relations.
     infoboxes: Infoboxes | None = None
+    sample: tuple[int, int] | None = None  # The tokens learned from and all tokens, if they differ.
 
 
 class Mention(NamedTuple):

@@ -1,6 +1,6 @@
 """What the commands do in a project of attributes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from bootie.corpus.documents import Document, Reading, read_documents
 from bootie.corpus.matching import PhraseIndex
 from bootie.corpus.text import words_of
 from bootie.corpus.workers import Workers, note_local
-from bootie.entries import Entry, Kind
+from bootie.entries import Kind
 from bootie.errors import BootieError, takes_no_seeds
 from bootie.patterns.notation import is_pattern
 from bootie.results import Evaluation, Filled, Iteration, Search, Stop
@@ -29,9 +29,6 @@ class AttributeJob:
     def __init__(self, db: Database) -> None:
         self.db, self.workspace = db, ArticleWorkspace(db)
 
-    def save_mentions(self) -> None:
-        self.workspace.save_mentions()
-
     def iterate(self, method: str, quota: int, growing: bool) -> Iteration | Stop:
         """Train and fill in. Filled values teach nothing, so one iteration does it all."""
         if attributes.state(self.db) == "trained":
@@ -44,10 +41,6 @@ class AttributeJob:
         attributes.save_extractors(self.db, iteration_id, model.examples, model.to_bytes())
         attributes.save_filled(self.db, iteration_id, self.workspace.fill(model))
         return Iteration(number, [], [], [], [])
-
-    def check(self, entries: Sequence[Entry], *, needs_one: bool) -> None:
-        if entries:
-            raise takes_no_seeds()
 
     def questions(self) -> list[Asked]:
         return []

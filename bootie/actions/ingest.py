@@ -13,15 +13,15 @@ from sqlite_utils import Database
 from bootie.attributes.articles import article_from
 from bootie.attributes.cutting import cut_in_batches
 from bootie.corpus.documents import FORMATS, Document, Reading, read_documents, relative_name
-from bootie.corpus.files import format_of
 from bootie.corpus.parse import BATCH_CHARACTERS, parse
 from bootie.corpus.parsed import Parsed
 from bootie.corpus.text import TOKEN
 from bootie.corpus.workers import Workers, check_workers, note_local
 from bootie.errors import BootieError, count
 from bootie.results import Changes
-from bootie.store import connection, texts, vectors
+from bootie.store import connection, index, read_ids, texts, vectors
 from bootie.store.unfinished import Unfinished
+from bootie.tasks.items import picked
 
 DEFAULT_MODEL = "en_core_web_sm"
 _PLACE = re.compile(r", (line|page) \d+$")
@@ -62,20 +62,18 @@ def check_parsing(db: Database, parsing: Parsing) -> None:
 class Intake:
     """What has been read so far."""
 
-    sources: dict[str, str] = field(default_factory=dict)  # By id.
-    fresh: list[tuple[str, int]] = field(default_factory=list)  # Digests and numbers.
     stale: list[int] = field(default_factory=list)
     overwritten: set[tuple[str, str]] = field(default_factory=set)  # Old files, and new.
+    fresh: int = 0
     characters: int = 0
     unchanged: int = 0
     redescribed: int = 0  # With the same text, but other fields.
     empty: int = 0
 
     def take(self, other: "Intake") -> None:
-        self.sources |= other.sources
-        self.fresh += other.fresh
         self.stale += other.stale
         self.overwritten |= other.overwritten
+        self.fresh += other.fresh
         self.characters += other.characters
         self.unchanged += other.unchanged
         self.redescribed += other.redescribed
@@ -86,6 +84,7 @@ def add_documents(
     db: Database, files: Sequence[Path], base: Path, reading: Reading, parsing: Parsing
 ) -> Changes:
     """Store the files' documents, then parse those that are new. Every fault shows up first."""
+    last = texts.last_number(db)
     intake = _read_all(db, files, base, reading)
     for old, new in sorted(intake.overwritten):
         logger.warning(f"Documents from {new} replace those from {old} that have the same ids.")
@@ -96,16 +95,17 @@ def add_documents(
             f"The corpus has no text.\nGive --corpus a file or folder of {', '.join(FORMATS)}."
         )
     _drop_parses(db, intake.stale)
-    _parse(db, intake, parsing)
-    added = max(len(intake.fresh) - len(intake.stale), 0)
+    _parse(db, last, intake.characters, parsing)
+    added = max(intake.fresh - len(intake.stale), 0)
     replaced = len(intake.stale) + intake.redescribed
     return Changes(documents=added, replaced=replaced, unchanged=intake.unchanged)
 
 
 def add_missing(db: Database, documents: Iterable[Document], parsing: Parsing) -> None:
     """Store and parse those of some seed documents that the corpus does not have."""
-    intake = Intake()
+    intake, last, check = Intake(), texts.last_number(db), _checker(db)
     for document in documents:
+        check(document)
         copies = (texts.record(db, number) for number, _ in texts.with_digest(db, document.digest))
         if any(not document.start or Document(*c).start in ("", document.start) for c in copies):
             continue
@@ -115,17 +115,18 @@ def add_missing(db: Database, documents: Iterable[Document], parsing: Parsing) -
         if texts.find_document(db, document.id) is not None:
             document = document._replace(id=f"{document.id} ({document.key})")
         _store(db, document, Path(), intake)
-    _parse(db, intake, parsing._replace(progress=None))
+    _parse(db, last, intake.characters, parsing._replace(progress=None))
 
 
-def _parse(db: Database, intake: Intake, parsing: Parsing) -> None:
+def _parse(db: Database, last: int, characters: int, parsing: Parsing) -> None:
+    """Parse the documents whose numbers come after `last`."""
     # In order of content, so that neither the order of the files nor their names has any effect.
-    documents = ((number, texts.document(db, number)[1]) for _, number in sorted(intake.fresh))
+    documents = texts.texts_after(db, last)
     if connection.task(db) == "attributes":
         batches = cut_in_batches(documents)
     else:
         # A single batch is not worth leaving a folder behind for.
-        unfinished = parsing.unfinished if intake.characters > BATCH_CHARACTERS else None
+        unfinished = parsing.unfinished if characters > BATCH_CHARACTERS else None
         batches = parse(documents, connection.settings(db)["model"], parsing.workers, unfinished)
     done, progress = 0, parsing.progress or (lambda done, total: None)
     for batch in batches:
@@ -134,9 +135,9 @@ def _parse(db: Database, intake: Intake, parsing: Parsing) -> None:
         done += batch.characters
         # Resumed batches come all at once, which would make the time left look too short.
         if not batch.is_resumed:
-            progress(done, intake.characters)
-    if done < intake.characters:  # The space between passages is in no batch.
-        progress(intake.characters, intake.characters)
+            progress(done, characters)
+    if done < characters:  # The space between passages is in no batch.
+        progress(characters, characters)
 
 
 def remove_documents(db: Database, ids: Iterable[str], paths: Iterable[Path], base: Path) -> int:
@@ -162,10 +163,11 @@ def remove_documents(db: Database, ids: Iterable[str], paths: Iterable[Path], ba
 
 def _read_all(db: Database, files: Sequence[Path], base: Path, reading: Reading) -> Intake:
     intake, faults = Intake(), []
+    read_ids.begin(db)
     for path in files:
         try:
             with db.atomic():
-                intake.take(_read_file(db, path, base, reading, intake.sources))
+                intake.take(_read_file(db, path, base, reading))
         except BootieError as error:
             faults.append(str(error))
     faults = list(dict.fromkeys(faults))
@@ -185,27 +187,30 @@ def _read_all(db: Database, files: Sequence[Path], base: Path, reading: Reading)
     return intake
 
 
-def _read_file(
-    db: Database, path: Path, base: Path, reading: Reading, earlier: dict[str, str]
-) -> Intake:
-    intake, name = Intake(), relative_name(path, base)
-    wants_articles = connection.task(db) == "attributes"
+def _read_file(db: Database, path: Path, base: Path, reading: Reading) -> Intake:
+    intake, check = Intake(), _checker(db)
     for document in read_documents(path, reading, base):
-        if wants_articles:
-            article_from(document)  # A fault in its fields should not wait for the parse.
-        if first := intake.sources.get(document.id) or earlier.get(document.id):
+        check(document)
+        if first := read_ids.claim(db, document.id, document.source):
             raise BootieError(
                 f'{document.source}: the id "{document.id}" is already used at {first}.\n'
                 "Give each document its own id, or name another field with --id-field."
             )
-        intake.sources[document.id] = document.source
         _store(db, document, base, intake)
     # A row with no id of its own is known by its place, so a shorter file has lost its last rows.
-    for number, document_id in texts.from_path(db, name) if format_of(path) != ".txt" else ():
-        if document_id.startswith(f"{name}:") and document_id not in intake.sources:
-            texts.delete_document(db, number)
-            intake.stale.append(number)
+    for number in read_ids.unclaimed_rows(db, relative_name(path, base)):
+        texts.delete_document(db, number)
+        intake.stale.append(number)
     return intake
+
+
+def _checker(db: Database) -> Callable[[Document], object]:
+    """Return what finds a fault in a record's other fields, which should not wait for the parse."""
+    if connection.task(db) == "attributes":
+        return article_from
+    if words := connection.settings(db).get("words"):
+        return lambda document: picked(document, words)
+    return lambda document: None
 
 
 def _store(db: Database, document: Document, base: Path, intake: Intake) -> None:
@@ -227,7 +232,8 @@ def _store(db: Database, document: Document, base: Path, intake: Intake) -> None
         texts.delete_document(db, number)
         intake.stale.append(number)
     if TOKEN.search(document.text):
-        intake.fresh.append((digest, texts.insert_document(db, document, digest)))
+        texts.insert_document(db, document, digest)
+        intake.fresh += 1
         intake.characters += len(document.text)
     else:
         intake.empty += 1
@@ -245,8 +251,9 @@ def _drop_parses(db: Database, numbers: Sequence[int]) -> None:
     if not numbers:
         return
     vectors.clear(db)  # They are kept under the phrases' own words.
-    for parse_id in texts.parse_ids(db):
-        batch = Parsed.from_bytes(texts.read_parse(db, parse_id))
+    index.forget_removed_documents(db)
+    for parse_id, blob in texts.read_parses(db, texts.parse_ids(db)):
+        batch = Parsed.from_bytes(blob)
         rest = batch.without(numbers)
         if len(rest) < len(batch):
-            texts.replace_parse(db, parse_id, rest.to_bytes() if len(rest) else None)
+            texts.replace_parse(db, parse_id, rest.to_bytes(), len(rest))

@@ -1,29 +1,29 @@
 """What the commands do in a project of topics or senses."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from rapidfuzz import fuzz, process
 from sqlite_utils import Database
 
 from bootie.actions import inputs, search
 from bootie.actions.evaluate_labels import evaluate
 from bootie.actions.jobs import last_method
 from bootie.corpus.documents import Document, Reading
+from bootie.corpus.matching import mentions_of
 from bootie.corpus.text import term_key
 from bootie.corpus.workers import Workers, note_local
-from bootie.entries import Entry, Kind
-from bootie.errors import BootieError, count, no_seeds, quoted
+from bootie.entries import Kind
+from bootie.errors import count, no_patterns, no_seeds, quoted
 from bootie.labelling import iterate, tag
 from bootie.labelling.keywords import KeywordJudge
-from bootie.labelling.workspace import ItemWorkspace, Model, mentions_of
+from bootie.labelling.workspace import ItemWorkspace, Model
 from bootie.loop.embeddings import Embeddings
 from bootie.results import Evaluation, Iteration, Labelled, Search, Stop
 from bootie.seeds import identify
 from bootie.steering.item_questions import document_questions, keyword_questions
 from bootie.steering.queue import Asked, mixed
-from bootie.store import connection
+from bootie.tasks.near import near_words
 
 
 class ItemJob:
@@ -37,26 +37,10 @@ class ItemJob:
         self._workspace.refresh()
         return self._workspace
 
-    def save_mentions(self) -> None:
-        self._workspace.save_mentions()
-
     def iterate(self, method: str, quota: int, growing: bool) -> Iteration | Stop:
-        return iterate.run_iteration(self.workspace, method, quota, growing=growing)
-
-    def check(self, entries: Sequence[Entry], *, needs_one: bool) -> None:
-        workspace = self.workspace
-        if patterns := [entry for entry in entries if entry.kind in ("pattern", "pair")]:
-            raise _no_patterns(patterns[0].text)
-        if connection.coupling(self.db).declarations:
-            raise BootieError("Topics and senses always exclude each other.\nRemove labels.toml.")
-        if needs_one and not len(workspace.items):
-            raise BootieError(f"{quoted(workspace.words)} is not in the corpus.\nCorrect --word.")
-        keys = [entry.key for entry in entries if entry.kind == "term"]
-        found = {keys[index] for index in mentions_of(workspace.tokens, keys)[1].tolist()}
-        missing = [entry for entry in entries if entry.kind == "term" and entry.key not in found]
-        search.report_missing(
-            missing, self._near, is_fatal=needs_one and len(missing) == len(entries)
-        )
+        result = iterate.run_iteration(self.workspace, method, quota, growing=growing)
+        self._workspace.save_mentions()
+        return result
 
     def questions(self) -> list[Asked]:
         workspace, method = self.workspace, last_method(self.db)
@@ -66,11 +50,10 @@ class ItemJob:
 
     def search(self, text: str, limit: int) -> Search:
         if identify(text)[0] != "term":
-            raise _no_patterns(text)
+            raise no_patterns(text)
         spans, _ = mentions_of(self.workspace.tokens, [term_key(text)])
-        return search.in_context(
-            self._workspace, spans, limit, [] if spans.size else self._near(text)
-        )
+        near = [] if spans.size else near_words(self._workspace.tokens, text)
+        return search.in_context(self._workspace, spans, limit, near)
 
     def why_not(self, kind: Kind, text: str, method: str) -> list[str]:
         found, workspace = self.search(text, 0), self.workspace
@@ -100,12 +83,3 @@ class ItemJob:
         if not self.workspace.labels:
             raise no_seeds()
         return self._workspace.model(last_method(self.db))
-
-    def _near(self, text: str) -> list[str]:
-        words, least = self._workspace.tokens.words, search.LEAST_LIKENESS
-        found = process.extract(text.lower(), words, scorer=fuzz.ratio, score_cutoff=least, limit=3)
-        return [word for word, _, _ in found]
-
-
-def _no_patterns(text: str) -> BootieError:
-    return BootieError(f'"{text}" is a pattern or a pair, and this task has none.\nGive a keyword.')

@@ -2,7 +2,6 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from bootie.entries import ARROW, GIVEN, SEED, Entry, Kind
 from bootie.errors import count
 from bootie.patterns.pair_notation import PathPattern, parse_pair_pattern
 from bootie.relations.choose import Chooser
-from bootie.relations.workspace import Relations, sides_of
+from bootie.relations.mentions import pair_task, statements_for
+from bootie.relations.workspace import Relations
 from bootie.results import Search
 from bootie.tasks.pairs import PairTask
 
@@ -33,19 +33,6 @@ def search_pairs(relations: Relations, kind: Kind, text: str, limit: int) -> Sea
     return Search(
         len(found), [(ARROW.join(task.pair(item)), n) for item, n in counts], mentions, []
     )
-
-
-def unmatched(relations: Relations, entries: Sequence[Entry]) -> list[Entry]:
-    """Return the pairs and patterns that no statement of fact in the corpus has."""
-    task = relations.task if relations.labels else relations.task_with([])
-
-    def occurs(entry: Entry) -> bool:
-        own = task
-        if entry.status not in GIVEN and not len(_statements(task, entry.kind, entry.text)):
-            own = _task_with(relations, entry.kind, entry.text)
-        return bool(own.statements.is_fact[_statements(own, entry.kind, entry.text)].any())
-
-    return [entry for entry in entries if not occurs(entry)]
 
 
 def why_not(relations: Relations, kind: Kind, text: str, method: str) -> list[str]:
@@ -78,14 +65,11 @@ def why_not(relations: Relations, kind: Kind, text: str, method: str) -> list[st
 def _task_with(relations: Relations, kind: Kind, text: str) -> PairTask:
     """Make the task as it would be with this seed too, so that all its matches are in it."""
     given = [entry for entry in relations.entries if entry.status in GIVEN]
-    return relations.task_with([*given, Entry(kind, text, text, "", SEED)])
+    return pair_task(relations.terms.task, [*given, Entry(kind, text, text, "", SEED)])
 
 
 def _statements(task: PairTask, kind: Kind, text: str) -> np.ndarray:
-    if kind == "pair":
-        (item,) = task.items_for([sides_of(text)])
-        return task.statements_of(item) if item >= 0 else np.empty(0, int)
-    pattern = parse_pair_pattern(text)
-    if isinstance(pattern, PathPattern) and not any(task.tokens.parsed.relations):
-        logger.warning(f'"{text}" needs a parser, and this project\'s --model has none.')
-    return task.statements.matches(pattern)
+    is_path = kind == "pattern" and isinstance(parse_pair_pattern(text), PathPattern)
+    if is_path:
+        search.note_no_parser(task.tokens, text)
+    return statements_for(task, kind, text)

@@ -1,8 +1,7 @@
 """What the commands do in a project of terms and relations. Each other task has its own job."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from sqlite_utils import Database
@@ -15,7 +14,7 @@ from bootie.actions.match_gold import gold_documents, labels_of
 from bootie.actions.why_not import why_not
 from bootie.corpus.documents import Document, Reading
 from bootie.corpus.workers import Workers
-from bootie.entries import Entry, Kind, held_labels, is_relational
+from bootie.entries import Kind, held_labels, is_relational
 from bootie.loop.iterate import growing_quota, record, term_turn
 from bootie.loop.method import Lexicon
 from bootie.loop.workspace import Workspace
@@ -44,9 +43,8 @@ class TermJob:
         self._workspace.refresh()
         return self._relations.refreshed()
 
-    def save_mentions(self) -> None:
-        self._workspace.save_mentions()
-        self._relations.save_mentions()
+    def forget_mentions(self) -> None:
+        self._workspace.forget_mentions()
 
     def iterate(self, method: str, quota: int, growing: bool) -> Iteration | Stop:
         relations, workspace, turns = self.relations, self._workspace, []
@@ -61,18 +59,10 @@ class TermJob:
             lexicon = relations.lexicon()
             turns.append(pair_turn(relations, lexicon, method, most(lexicon)))
         workspace.embeddings.save()
-        if isinstance(result := record(self.db, method, turns), Iteration):
-            self.save_mentions()
+        result = record(self.db, method, turns)
+        workspace.save_mentions()
+        relations.save_mentions()
         return result
-
-    def check(self, entries: Sequence[Entry], *, needs_one: bool) -> None:
-        entries = list({entry.key: entry for entry in entries}.values())
-        paired = [entry for entry in entries if is_relational(*entry[:2])]
-        task = self.workspace.task
-        missing = search.unmatched(task, [e for e in entries if not is_relational(*e[:2])])
-        missing += search_pairs.unmatched(self.relations, paired) if paired else []
-        is_fatal = needs_one and len(missing) == len(entries)
-        search.report_missing(missing, partial(search.near_spellings, task), is_fatal=is_fatal)
 
     def questions(self) -> list[Asked]:
         relations, workspace, found = self.relations, self._workspace, []

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from bootie.actions.search import matches, near_spellings
+from bootie.actions.search import matches
 from bootie.entries import Kind
 from bootie.errors import count, quoted
 from bootie.loop.method import Lexicon
 from bootie.loop.workspace import Workspace
+from bootie.tasks.near import near_spellings
 from bootie.tasks.terms import TermTask
 
 

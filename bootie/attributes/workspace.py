@@ -29,9 +29,6 @@ logger = logging.getLogger(__name__)
 
 
 class ArticleWorkspace(Loaded):
-    def save_mentions(self) -> None:
-        """There are no terms, so there are no mentions."""
-
     def _forget(self) -> None:
         """Nothing is kept, as an article's fields can change while its text does not."""
 

@@ -5,6 +5,7 @@ import sys
 import textwrap
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from typing import Any
 
 import click
@@ -18,6 +19,7 @@ from bootie.project.base import Progress
 from bootie.results import Iteration, Scored
 
 PATTERNS_SHOWN = 3
+INDEXING = "Finding mentions"
 
 
 @click.command()
@@ -46,8 +48,8 @@ PATTERNS_SHOWN = 3
 @options.db
 def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     """Make a project from seeds and a corpus (by default, corpora/)."""
-    with _parsing_bar() as progress:
-        project = Project.init(db, corpus=corpus or "corpora", progress=progress, **arguments)
+    with _intake_bar() as progress:
+        project = Project.init(db, corpus=corpus or "corpora", **progress, **arguments)
     with project:
         status = project.status()
     if status.infoboxes:
@@ -74,6 +76,13 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     type=click.Choice(METHODS),
     help="[default: agreement for terms, kylin for attributes, else blend]",
 )
+@click.option(
+    "--sample",
+    metavar="TOKENS",
+    type=click.IntRange(1),
+    help="Learn terms and pairs from this much text, from now on.  [default: 4000000]",
+)
+@options.workers
 @options.with_project
 def iterate(project: Project, **arguments: Any) -> None:
     """Let terms and patterns find each other, or labels and keywords."""
@@ -82,14 +91,22 @@ def iterate(project: Project, **arguments: Any) -> None:
             run = project.iterate(**arguments)
         attributes.print_run(project, run)
         return
-    with ExitStack() as loading:
-        loading.enter_context(progress_bar("Loading"))
+    with ExitStack() as waiting:
+        waiting.enter_context(progress_bar("Loading"))
+
+        @cache
+        def indexing_bar() -> Progress:
+            waiting.close()
+            return waiting.enter_context(progress_bar(INDEXING))
 
         def show(iteration: Iteration) -> None:
-            loading.close()
+            waiting.close()
+            indexing_bar.cache_clear()
             _print_iteration(iteration)
 
-        run = project.iterate(on_iteration=show, **arguments)
+        run = project.iterate(
+            on_iteration=show, on_index=lambda *steps: indexing_bar()(*steps), **arguments
+        )
     terms = count(sum(len(iteration.terms) for iteration in run.iterations), "term")
     patterns = count(sum(len(iteration.patterns) for iteration in run.iterations), "pattern")
     found = (
@@ -120,8 +137,8 @@ def add(project: Project, texts: tuple[str, ...], label: str | None, **arguments
     """Add seeds or documents. Only new text is parsed."""
     if not (texts or arguments["seeds"] or arguments["corpus"]):
         raise click.UsageError("Give a term or pattern, --seeds or --corpus.")
-    with _parsing_bar() as progress:
-        changes = project.add(*texts, label=label, progress=progress, **arguments)
+    with _intake_bar() as progress:
+        changes = project.add(*texts, label=label, **progress, **arguments)
     say(f"Added {count(changes.seeds, 'seed')} and {count(changes.documents, 'document')}.")
     if changes.replaced or changes.unchanged:
         say(f"Replaced {count(changes.replaced, 'document')}; {changes.unchanged:,} unchanged.")
@@ -146,17 +163,13 @@ def remove(project: Project, texts: tuple[str, ...], **arguments: Any) -> None:
 
 
 @contextmanager
-def _parsing_bar() -> Iterator[Progress]:
-    """Show the parse, and name the waits before and after it, whose lengths are not known."""
+def _intake_bar() -> Iterator[dict[str, Any]]:
+    """Give the arguments that show the parse, and then the search for mentions."""
     with progress_bar("Reading") as update:
-
-        def progress(done: int, total: int) -> None:
-            if done < total:
-                update(done, total, "Parsing")
-            else:
-                update(0, 0, "Finding mentions")
-
-        yield progress
+        yield {
+            "progress": partial(update, stage="Parsing"),
+            "on_index": partial(update, stage=INDEXING),
+        }
 
 
 def _print_iteration(iteration: Iteration) -> None:

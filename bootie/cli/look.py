@@ -42,6 +42,8 @@ def status(project: Project, label: str | None, form: str | None) -> None:
     found[1:1] = ["pairs"] * bool(status.relations)
     rows = [row | {"labelled": status.labelled.get(row["label"], 0)} for row in status.labels]
     print_rows(rows, ["label", "seeds", *found, "rejected", "withdrawn"], form)
+    if form is None and status.sample:
+        say(f"\nLearning uses a sample of {status.sample[0]:,} of {status.sample[1]:,} tokens.")
     if form is None and status.stop_reason:
         say(f"\nThe last run stopped: {status.stop_reason}.")
     if form is None and status.unmatched_seeds:

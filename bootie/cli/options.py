@@ -40,9 +40,7 @@ text_field = click.option(
     "--text-field", metavar="NAME", default="text", help="The field with the text."
 )
 workers = together(
-    click.option(
-        "--workers", metavar="N", type=click.IntRange(1), help="Parse on N cores, not on all."
-    ),
+    click.option("--workers", metavar="N", type=click.IntRange(1), help="Use N cores, not all."),
     click.option("--scheduler", metavar="ADDRESS", help="Use the Dask cluster at this address."),
 )
 reading = together(

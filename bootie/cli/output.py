@@ -57,7 +57,7 @@ def in_context(mention: Mention) -> str:
 def progress_bar(description: str) -> Iterator[Callable[..., None]]:
     """Give a function that takes the steps done, their total, and perhaps a new description."""
     if not sys.stderr.isatty():
-        yield lambda *_: None
+        yield lambda *_, **__: None
         return
     from rich import progress
     from rich.console import Console

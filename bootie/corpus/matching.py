@@ -37,6 +37,17 @@ class PhraseIndex:
         return Spans.joined(*found)
 
 
+def mentions_of(tokens: Tokens, keys: Sequence[str]) -> tuple[Spans, np.ndarray]:
+    """Find phrases in any case. Return their spans in reading order, and which each is."""
+    spans = PhraseIndex(map(words_of, keys)).find(tokens)
+    spans = spans.where(np.argsort(spans.code))
+    return spans, which_phrase(tokens, spans, keys)
+
+
+def which_phrase(tokens: Tokens, spans: Spans, keys: Sequence[str]) -> np.ndarray:
+    return HashTable([phrase_hash(words_of(key)) for key in keys]).find(tokens.hashes(spans))
+
+
 def find_terms(tokens: Tokens, names: Names, terms: Iterable[str]) -> Spans:
     """Find every mention of the terms, ignoring spacing and, unless it tells, case."""
     phrases = {term: words_of(term) for term in terms}

@@ -40,7 +40,7 @@ def choose_workers(workers: int | None, scheduler: str | None) -> Workers:
     return Scheduler(scheduler) if scheduler else workers
 
 
-def check_workers(workers: Workers, model: str) -> None:
+def check_workers(workers: Workers, model: str | None) -> None:
     """Find a fault in the cluster now, and not after a long wait for the first batch."""
     if isinstance(workers, Scheduler):
         from bootie.corpus.cluster import connected

@@ -43,7 +43,7 @@ def run_iteration(
     number = log.last_iteration(db) + 1
     settings = connection.settings(db) | {"per_iteration": quota, "promote_from": PROMOTE_FROM}
     iteration_id = log.save_iteration(db, number, method, settings, found + withdrawn, [])
-    workspace.save_mentions(only=[finding.entry for finding in found + withdrawn])
+    workspace.refresh()
     # Labelled again with the new keywords, so that what is stored is what `tag` would say.
     rows = []
     for place, index, score in zip(places, *workspace.labelled(method), strict=True):

@@ -108,4 +108,4 @@ class KeywordJudge:
             for start, end in zip(*contexts, strict=True)
         }
         at = np.array(sorted(firsts))
-        return Support(key, text, len(items), self.workspace.places(Spans(at, at + 1)))
+        return Support(key, text, len(items), self.workspace.tokens.places(Spans(at, at + 1)))

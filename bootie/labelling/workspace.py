@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from bootie.corpus.documents import Document
-from bootie.corpus.hashes import HashTable, phrase_hash
-from bootie.corpus.matching import PhraseIndex
+from bootie.corpus.hashes import phrase_hash
+from bootie.corpus.matching import mentions_of
 from bootie.corpus.spans import Spans
 from bootie.corpus.text import words_of
 from bootie.corpus.tokens import Tokens
@@ -21,7 +21,7 @@ from bootie.labelling.space import Rows, Space
 from bootie.learn.base import UNLABELLED
 from bootie.loop.embeddings import Embeddings
 from bootie.loop.loaded import Loaded
-from bootie.store import connection, texts
+from bootie.store import connection, index, texts
 from bootie.tasks.items import Items, sense_items, topic_items, views_in
 
 # A seed keyword has one vote. Promoted ones share the classifier's mistakes, so have less.
@@ -147,15 +147,13 @@ class ItemWorkspace(Loaded):
             axis=1
         ).tolist()
 
-    def save_mentions(self, only: Sequence[Entry] | None = None) -> None:
-        """Write the keywords' mentions: all of them, or only those of some that have changed."""
-        self.refresh()
-        self.items  # noqa: B018 - A record that picks no occurrence is refused as it comes in.
-        texts.clear_mentions(self.db, None if only is None else [entry.key for entry in only])
-        held = {entry.key for entry in self.keywords}
-        keys = sorted(held if only is None else held & {entry.key for entry in only})
+    def save_mentions(self) -> None:
+        """Bring the mentions into line with the keywords that are now held."""
+        held, written = {entry.key for entry in self.keywords}, index.mentioned(self.db)
+        index.clear(self.db, written - held)
+        keys = sorted(held - written)
         spans, key = mentions_of(self.tokens, keys)
-        texts.insert_mentions(self.db, [keys[index] for index in key.tolist()], self.places(spans))
+        index.insert_mentions(self.db, [keys[n] for n in key.tolist()], self.tokens.places(spans))
 
     @cached_property
     def _view_names(self) -> list[str]:
@@ -187,14 +185,6 @@ class ItemWorkspace(Loaded):
         return Examples(
             self.space.own, self.space.views, allowed, self._is_copy(), votes * allowed, columns
         )
-
-
-def mentions_of(tokens: Tokens, keys: Sequence[str]) -> tuple[Spans, np.ndarray]:
-    """Find keywords in any case. Return their spans in reading order, and which each is."""
-    phrases = [words_of(key) for key in keys]
-    spans = PhraseIndex(phrases).find(tokens)
-    spans = spans.where(np.argsort(spans.code))
-    return spans, HashTable([phrase_hash(words) for words in phrases]).find(tokens.hashes(spans))
 
 
 def keywords_in(tokens: Tokens, items: Items, keys: Sequence[str]) -> sparse.csr_array:

@@ -74,5 +74,5 @@ class Findings:
     def _support(self, key: str, text: str, item: int, pattern: int, most: int) -> Support:
         spans = self.task.patterns.spans_of(pattern)
         spans = np.unique(spans[self.task.item[spans] == item])
-        examples = self.workspace.places(self.task.spans.where(spans[:most]))
+        examples = self.workspace.tokens.places(self.task.spans.where(spans[:most]))
         return Support(key, text, len(spans), examples)

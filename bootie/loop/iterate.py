@@ -12,7 +12,7 @@ from bootie.loop.findings import Findings
 from bootie.loop.method import Choice, Lexicon, Proposal, Standing, best_first, holds, known
 from bootie.loop.workspace import Workspace
 from bootie.results import Iteration, Scored, Stop
-from bootie.store import connection, log
+from bootie.store import connection, index, log
 from bootie.store.log import Finding
 from bootie.tasks.terms import TermTask
 
@@ -131,7 +131,8 @@ def _vanished(workspace: Workspace, has_mention: np.ndarray) -> Iterator[Finding
     for entry in workspace.entries:
         if entry.kind == "term" and entry.status == PROMOTED:
             item = workspace.index_of(entry)
-            if item is None or not has_mention[item]:
+            is_gone = item is None or not has_mention[item]
+            if is_gone and not index.occurs_outside_sample(workspace.db, entry):
                 cause = "no longer occurs" if item is None else "only occurs inside longer terms"
                 yield Finding(entry._replace(status=WITHDRAWN), 0.0, {"cause": f"it {cause}"})
 

@@ -1,52 +1,45 @@
 """What every task loads from a project, kept between calls for as long as it is still true."""
 
-import numpy as np
+import logging
+
 from sqlite_utils import Database
 
-from bootie.corpus.parsed import Parsed
-from bootie.corpus.spans import Spans
-from bootie.corpus.tokens import Tokens
+from bootie.corpus.stored import StoredTokens
 from bootie.entries import Entry
 from bootie.loop.embeddings import NO_ENCODER, Embeddings
 from bootie.loop.method import Embed
-from bootie.store import connection, log, texts
+from bootie.store import connection, index, log, texts
+
+logger = logging.getLogger(__name__)
 
 
 class Loaded:
-    tokens: Tokens
+    tokens: StoredTokens
     entries: list[Entry]
 
     def __init__(self, db: Database) -> None:
         self.db = db
         self.embeddings = Embeddings(db)
-        self._corpus_version: tuple[int, int] | None = None
+        self._version: tuple[tuple[int, int], list[int]] | None = None
 
     def refresh(self) -> None:
         """Catch up with the store, loading again only what has changed."""
-        db = self.db
-        if (version := texts.corpus_version(db)) != self._corpus_version:
-            batches = [Parsed.from_bytes(texts.read_parse(db, id_)) for id_ in texts.parse_ids(db)]
-            self.tokens, self.embeddings = Tokens(Parsed.joined(batches)), Embeddings(db)
-            self._corpus_version = version
+        db, left_out = self.db, index.left_out(self.db)
+        if (version := (texts.corpus_version(db), left_out)) != self._version:
+            if sizes := index.sample_size(db):
+                logger.warning(
+                    f"Using a sample of {sizes[0]:,} of the corpus's {sizes[1]:,} tokens. For "
+                    'more, which takes more memory, use "bootie iterate --sample".'
+                )
+            sample = sorted(set(texts.parse_ids(db)) - set(left_out))
+            self.tokens = StoredTokens(texts.read_parses(db, sample))
+            self.embeddings, self._version = Embeddings(db), version
             self._forget()
         self.entries = log.standing(db)
 
     @property
     def embed(self) -> Embed | None:
         return None if connection.settings(self.db)["encoder"] == NO_ENCODER else self.embeddings
-
-    def save_mentions(self) -> None:
-        """Bring the mentions table into line with the terms that are now held."""
-        raise NotImplementedError
-
-    def places(self, spans: Spans) -> list[texts.Place]:
-        tokens = self.tokens
-        columns = (
-            tokens.parsed.document[spans.start],
-            *tokens.characters(spans),
-            *tokens.characters(tokens.sentences_around(spans)),
-        )
-        return list(map(texts.Place._make, np.column_stack(columns).tolist()))
 
     def _forget(self) -> None:
         """Drop whatever was derived from the corpus."""

@@ -22,7 +22,7 @@ from bootie.loop.loaded import Loaded
 from bootie.loop.method import Lexicon, Method, Standing, Task, known
 from bootie.loop.methods import DEFAULT_METHOD, load_method
 from bootie.patterns.notation import parse_pattern
-from bootie.store import connection, log, texts
+from bootie.store import connection, index, log
 from bootie.tasks.terms import TermTask
 
 STANDINGS = {
@@ -56,12 +56,8 @@ class Workspace(Loaded):
         given = sorted(entry for entry in self.entries if entry.status in GIVEN)
         changed = set(given) ^ set(self._given or ())
         if self._given is None or any(exactly or entry.status == SEED for entry in changed):
-            task = self.task = TermTask(
-                self.tokens,
-                [entry.text for entry in given if entry.kind == "term"],
-                [parse_pattern(entry.key) for entry in given if entry.kind == "pattern"],
-                None if self._given is None else self.task,
-            )
+            earlier = None if self._given is None else self.task
+            task = self.task = TermTask.for_entries(self.tokens, given, earlier)
             self._find_item = cache(task.find)
             self._find_pattern = cache(lambda key: task.patterns.find(parse_pattern(key)))
             self._given, self._written = given, None
@@ -86,22 +82,25 @@ class Workspace(Loaded):
         return {item: entry for entry in held if (item := self.index_of(entry)) is not None}
 
     def save_mentions(self) -> None:
+        """Bring the sample's mentions into line with the terms that are now held."""
         self.refresh()
         task = self.task
         keys = {item: entry.key for item, entry in self.held_terms().items()}
-        held = np.zeros(task.size, bool)
-        held[list(keys)] = True
-        wanted = task.mentions(held) & held[task.item]
+        wanted = task.mentions_of(list(keys))
         if self._written is None:
-            texts.clear_mentions(self.db)
+            index.clear_sample_mentions(self.db)
         written, old_keys = self._written or (np.zeros_like(wanted), {})
         for change, spans, key_of in (
-            (texts.delete_mentions, written & ~wanted, old_keys),
-            (texts.insert_mentions, wanted & ~written, keys),
+            (index.delete_mentions, written & ~wanted, old_keys),
+            (index.insert_mentions, wanted & ~written, keys),
         ):
-            items = task.item[spans].tolist()
-            change(self.db, [key_of[item] for item in items], self.places(task.spans.where(spans)))
+            places = self.tokens.places(task.spans.where(spans))
+            change(self.db, [key_of[item] for item in task.item[spans].tolist()], places)
         self._written = wanted, keys
+
+    def forget_mentions(self) -> None:
+        """Take note that something else has written them."""
+        self._written = None
 
     def _forget(self) -> None:
         self._given, self._methods = None, {}
@@ -122,8 +121,8 @@ def read_lexicon(
         name = entry.kind, entry.key, entry.label
         if entry.label not in labels or (entry.status == WITHDRAWN and name not in final):
             continue
-        if (index := index_of(entry)) is not None:
-            place = labels.index(entry.label), index
+        if (number := index_of(entry)) is not None:
+            place = labels.index(entry.label), number
             (patterns if entry.kind == "pattern" else items)[place] = STANDINGS[entry.status]
             if entry.kind != "pattern":
                 confidence[place], accepted[place] = scores.get(name, 0), entry.status == ACCEPTED

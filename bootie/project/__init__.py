@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Self
 
-from bootie.actions.jobs import job_for, methods_for
+from bootie.actions.jobs import methods_for
 from bootie.corpus.documents import Reading
 from bootie.entries import SEED
 from bootie.errors import BootieError, count
@@ -56,15 +56,18 @@ class Project(Looking, Steering, Browsing):
         workers: int | None = None,
         scheduler: str | None = None,
         progress: Progress | None = None,
+        on_index: Progress | None = None,
         **reading: Any,
     ) -> Self:
         """Make a project: read the seeds, then parse the corpus and store it.
 
         `seeds` is files and folders, or lines by label. `reading` takes `text_field`, `id_field`,
-        `encoding` and `skip_unreadable`. `progress` gets the characters parsed and their total.
+        `encoding` and `skip_unreadable`. `progress` gets the characters parsed and their total,
+        and `on_index` the parts of the corpus that were then searched for mentions.
         `scheduler` is the address of a Dask cluster to parse on. An interrupted parse is resumed.
         """
-        from bootie.actions import ingest, setup
+        from bootie.actions import ingest, item_checks, setup
+        from bootie.actions.index import Indexer
         from bootie.corpus.workers import choose_workers
 
         path, words = Path(path), [word] if isinstance(word, str) else list(word)
@@ -73,9 +76,10 @@ class Project(Looking, Steering, Browsing):
             given = setup.read_given(task, seeds, corpus, Reading(**reading), path.parent)
             connection.save_settings(db, setup.settings_for(task, words, model, encoder))
             added, _ = setup.take_in(db, given, [], parsing, undoable=False)
-            job = job_for(db, task)
-            job.save_mentions()
-            job.check([entry for entry in added if entry.status == SEED], needs_one=True)
+            if words:
+                item_checks.check_word_occurs(db, words)
+            sought = [entry for entry in added if entry.status == SEED]
+            Indexer(db, parsing.workers, on_index).update(sought, needs_one=True)
         return cls(path)
 
     def iterate(
@@ -85,25 +89,46 @@ class Project(Looking, Steering, Browsing):
         per_iteration: int = 10,
         method: str | None = None,
         until_done: bool = False,
+        sample: int | None = None,
+        settle: bool = True,
+        workers: int | None = None,
+        scheduler: str | None = None,
         on_iteration: Callable[[Iteration], None] | None = None,
+        on_index: Progress | None = None,
     ) -> Run:
         """Run `n` more iterations, each promoting at most `per_iteration` terms for each label.
 
-        With `until_done`, go on in growing batches until every label is used up.
+        With `until_done`, go on in growing batches until every label is used up. `sample` is how
+        many tokens to learn from, now and later. Mentions in the rest of the corpus are found at
+        the end, or with `settle=False` are left to `settle`.
         """
-        method = chosen_method(self.task, method)
+        from bootie.actions.index import Indexer
+        from bootie.actions.sample import resize
+        from bootie.corpus.workers import check_workers, choose_workers
+
+        method, indexer = chosen_method(self.task, method), choose_workers(workers, scheduler)
         if n < 1 or per_iteration < 1:
             raise BootieError("Nothing was asked for.\nMake n and per_iteration at least 1.")
+        check_workers(indexer, None)
+        if sample is not None:
+            with self._transaction(writes=True):
+                resize(self.db, sample)
+                self._index(workers=indexer, progress=on_index)
         iterations: list[Iteration] = []
-        while until_done or len(iterations) < n:
+        stop = None
+        while not stop and (until_done or len(iterations) < n):
             with self._transaction(writes=True):
                 result = self._job.iterate(method, per_iteration, until_done)
             if isinstance(result, Stop):
-                return Run(iterations, result)
-            iterations.append(result)
-            if on_iteration:
-                on_iteration(result)
-        return Run(iterations, None)
+                stop = result
+            else:
+                iterations.append(result)
+                if on_iteration:
+                    on_iteration(result)
+        if settle:
+            with self._transaction(writes=True):
+                Indexer(self.db, indexer, on_index).update_outside_sample()
+        return Run(iterations, stop)
 
     def add(
         self,
@@ -114,6 +139,7 @@ class Project(Looking, Steering, Browsing):
         workers: int | None = None,
         scheduler: str | None = None,
         progress: Progress | None = None,
+        on_index: Progress | None = None,
         **reading: Any,
     ) -> Changes:
         """Add seeds, by text or file, and documents. A known id with new text replaces the old."""
@@ -128,10 +154,10 @@ class Project(Looking, Steering, Browsing):
         parsing = ingest.Parsing(choose_workers(workers, scheduler), unfinished, progress)
         # Adding only seeds leaves an interrupted parse to be resumed later.
         keeping = unfinished.until_stored() if corpus or given.labelled else nullcontext()
-        with keeping, self._changing():
+        with keeping, self._transaction(writes=True):
             named = seeding.as_seeds(self.db, texts, label)
             added, changes = setup.take_in(self.db, given, named, parsing, undoable=True)
-            self._job.check(added, needs_one=False)
+            self._index(added, parsing.workers, on_index)
         if changes.replaced:
             self._erase_copies()
         return changes
@@ -151,19 +177,20 @@ class Project(Looking, Steering, Browsing):
         self._allow(texts)
         given = setup.read_given(self.task, seeds, None, Reading(encoding=encoding), self._folder)
         ids = [documents] if isinstance(documents, str) else list(documents)
-        with self._changing():
+        with self._transaction(writes=True):
             named = seeding.to_remove(self.db, texts, self._label(label))
             named += given.seeds.seeds + setup.as_seeds(given.labelled)
             removed = seeding.remove_seeds(self.db, named)
             gone = ingest.remove_documents(self.db, ids, inputs.as_paths(corpus), self._folder)
             changes = Changes(len(removed), gone)
+            self._index()
         if changes.documents:
             self._erase_copies()
         return changes
 
     def rewind(self, iteration: int) -> int:
         """Set aside the iterations after this one, and return how many that was."""
-        with self._changing():
+        with self._transaction(writes=True):
             last = log.last_iteration(self.db)
             if not 0 <= iteration <= last:
                 raise BootieError(
@@ -171,6 +198,7 @@ class Project(Looking, Steering, Browsing):
                     f"{iteration}.\nGive a number from 0 to {last}."
                 )
             log.rewind(self.db, iteration)
+            self._index()
         return last - iteration
 
     def train(

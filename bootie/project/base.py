@@ -1,14 +1,19 @@
 """An open project file, and its transactions."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self, cast
 
 from bootie.actions.jobs import Job, job_for
+from bootie.entries import Entry
 from bootie.errors import takes_no_seeds
 from bootie.store import connection, reports
+
+if TYPE_CHECKING:
+    from bootie.actions.term_job import TermJob
+    from bootie.corpus.workers import Workers
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -58,9 +63,12 @@ class Base:
             self._started = None
             raise
 
-    @contextmanager
-    def _changing(self) -> Iterator[None]:
-        """Change the text or the terms, and their mentions with them."""
-        with self._transaction(writes=True):
-            yield
-            self._job.save_mentions()
+    def _index(
+        self, new: Sequence[Entry] = (), workers: "Workers" = None, progress: Progress | None = None
+    ) -> None:
+        """Bring the mentions into line with a change, inside its transaction."""
+        from bootie.actions.index import Indexer
+
+        Indexer(self.db, workers, progress).update(new)
+        if self._started and self.task == "terms":
+            cast("TermJob", self._started).forget_mentions()

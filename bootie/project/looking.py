@@ -10,7 +10,17 @@ from bootie.results import (
     Search,
     Status,
 )
-from bootie.store import aliases, attributes, connection, labellings, pairs, reports, tagger, texts
+from bootie.store import (
+    aliases,
+    attributes,
+    connection,
+    index,
+    labellings,
+    pairs,
+    reports,
+    tagger,
+    texts,
+)
 
 
 class Looking(Base):
@@ -34,6 +44,7 @@ class Looking(Base):
                 relations=reports.relations(self.db),
                 labelled=labellings.counts(self.db),
                 infoboxes=infoboxes,
+                sample=index.sample_size(self.db),
             )
 
     def terms(self, label: str | None = None, *, merged: bool = False) -> list[dict[str, Any]]:

@@ -1,7 +1,6 @@
 """The methods by which the user overrules the loop, and those that say what to look at."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -48,13 +47,16 @@ class Steering(Base):
         """Take back the latest decision, merger, verdict or change of seeds."""
         from bootie.actions.decide import undo
 
-        with self._deciding(settle):
-            return undo(self.db)
+        with self._transaction(writes=True):
+            undone = undo(self.db)
+            if settle:
+                self._settle()
+        return undone
 
     def settle(self) -> None:
         """Bring the mentions into line with the decisions. `iterate` does so too."""
-        with self._changing():
-            pass
+        with self._transaction(writes=True):
+            self._index()
 
     def queue(
         self, limit: int = 20, label: str | None = None, kind: str | None = None
@@ -147,18 +149,14 @@ class Steering(Base):
 
         named = [decide.Named(text, label) for text in texts]
         named += decision_files.read(files, status, label, encoding)
-        with self._deciding(settle):
+        with self._transaction(writes=True):
             if self.task == "attributes":
                 return decide_values(self.db, named, status)
             decisions = decide.decide(self.db, named, status)
             if settle:
-                self._job.check(
-                    [each for each in decisions if each.status != WITHDRAWN], needs_one=False
-                )
+                self._settle(decisions)
         return decisions
 
-    @contextmanager
-    def _deciding(self, settle: bool) -> Iterator[None]:
-        self._queue = None if settle else self._queue
-        with self._changing() if settle else self._transaction(writes=True):
-            yield
+    def _settle(self, decisions: Sequence[Entry] = ()) -> None:
+        self._queue = None
+        self._index([entry for entry in decisions if entry.status != WITHDRAWN])

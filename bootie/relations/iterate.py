@@ -13,6 +13,7 @@ from bootie.relations.choose import Chooser
 from bootie.relations.workspace import Relations
 from bootie.results import Stop
 from bootie.seeds import identify_pair
+from bootie.store import index
 from bootie.store.log import Finding, Support
 
 
@@ -112,7 +113,9 @@ class _Findings:
     def _support(self, key: str, text: str, item: int, pattern: int, most: int) -> Support:
         found = self.task.patterns.statements_of(pattern)
         found = found[(self.task.item[found] == item) & self.task.teaches[found]]
-        examples = self.relations.terms.places(self.task.statements.extent.where(found[:most]))
+        examples = self.relations.terms.tokens.places(
+            self.task.statements.extent.where(found[:most])
+        )
         return Support(key, text, len(found), list(dict.fromkeys(examples)))
 
 
@@ -120,7 +123,8 @@ def _vanished(relations: Relations, lexicon: Lexicon) -> Iterator[Finding]:
     for entry in relations.entries:
         if entry.kind == "pair" and entry.status == PROMOTED:
             item = relations.index_of(entry)
-            if item is None or not lexicon.available[item]:
+            is_gone = item is None or not lexicon.available[item]
+            if is_gone and not index.occurs_outside_sample(relations.db, entry):
                 yield Finding(
                     entry._replace(status=WITHDRAWN), 0.0, {"cause": "it is no longer stated"}
                 )

@@ -9,8 +9,9 @@ from bootie.entries import REJECTED
 from bootie.loop.embeddings import Embeddings
 from bootie.loop.method import holds
 from bootie.relations.choose import permitted
+from bootie.relations.mentions import sides_of
 from bootie.relations.views import Rows
-from bootie.relations.workspace import Relations, sides_of
+from bootie.relations.workspace import Relations
 from bootie.results import Relation, Span
 from bootie.tagging.rules import Read
 from bootie.tasks.pairs import PairTask

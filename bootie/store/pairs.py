@@ -1,14 +1,10 @@
 """Pairs, and the places that state them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 from sqlite_utils import Database
 
 from bootie.store.reports import Row
-from bootie.store.texts import Place, save_sentences
-
-Stated = tuple[str, str, str, Place, Place]  # A pair's key and label, a pattern, a head and a tail.
 
 
 def rows(db: Database, label: str | None) -> list[Row]:
@@ -63,15 +59,3 @@ def evidence(db: Database) -> dict[tuple[str, str], set[str]]:
     for key, label, pattern in db.execute(sql):
         found[key, label].add(pattern)
     return found
-
-
-def replace_mentions(db: Database, stated: Sequence[Stated]) -> None:
-    db.execute("delete from pair_spans")
-    sentences = save_sentences(db, [head for *_, head, _ in stated])
-    db.conn.executemany(
-        "insert into pair_spans values (?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            (key, label, pattern, sentence, head.start, head.end, tail.start, tail.end)
-            for (key, label, pattern, head, tail), sentence in zip(stated, sentences, strict=True)
-        ),
-    )

@@ -501,3 +501,29 @@ order by 1, 2
 @migrations()
 def m007_value_decisions(db: Database) -> None:
     _execute(db, _VALUE_DECISIONS)
+
+
+_INDEX = """
+create table batches (
+    parse integer primary key references parses on delete cascade,
+    tokens integer not null,
+    seed_rank integer,
+    is_left_out integer not null default 0
+);
+
+create table indexed (
+    kind text not null,
+    key text not null,
+    text text not null,
+    label text not null,
+    status text not null
+);
+
+alter table mention_spans add column batch integer not null default 0;
+alter table pair_spans add column batch integer not null default 0
+"""
+
+
+@migrations()
+def m008_index(db: Database) -> None:
+    _execute(db, _INDEX)

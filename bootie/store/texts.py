@@ -15,6 +15,7 @@ class Place(NamedTuple):
     end: int
     sentence_start: int
     sentence_end: int
+    batch: int  # The id of the stored parse that it is in.
 
 
 def find_document(db: Database, document_id: str) -> int | None:
@@ -28,8 +29,25 @@ def document(db: Database, number: int) -> tuple[str, str]:
 
 
 def all_documents(db: Database) -> Iterator[tuple[str, str]]:
-    """Yield each document's id and text, in the order in which they were read."""
-    yield from db.execute("select id, text from documents order by number")
+    """Give each document's id and text, in the order in which they were read."""
+    return db.execute("select id, text from documents order by number")
+
+
+def all_records(db: Database) -> Iterator[tuple[str, str, str, str]]:
+    return db.execute("select id, text, source, meta from documents order by number")
+
+
+def last_number(db: Database) -> int:
+    return db.execute("select coalesce(max(number), 0) from documents").fetchone()[0]
+
+
+def texts_after(db: Database, number: int) -> Iterator[tuple[int, str]]:
+    """Give the number and text of each later document, in an order that is its text's."""
+    sql = """
+        select number, text from documents indexed by documents_by_digest
+        where number > ? order by digest, number
+    """
+    return db.execute(sql, [number])
 
 
 def by_content(db: Database) -> list[tuple[int, str, str, str, str]]:
@@ -71,10 +89,10 @@ def source_of(db: Database, number: int) -> str:
     return db.execute("select source from documents where number = ?", [number]).fetchone()[0]
 
 
-def insert_document(db: Database, document: tuple[str, str, str, str], digest: str) -> int:
-    """Store an id, text, source and meta, and return the document's number."""
+def insert_document(db: Database, document: tuple[str, str, str, str], digest: str) -> None:
+    """Store an id, text, source and meta."""
     sql = "insert into documents (id, text, source, meta, digest) values (?, ?, ?, ?, ?)"
-    return db.execute(f"{sql} returning number", [*document, digest]).fetchone()[0]
+    db.conn.execute(sql, (*document, digest))
 
 
 def describe_document(db: Database, number: int, document_id: str, source: str, meta: str) -> None:
@@ -95,19 +113,21 @@ def parse_ids(db: Database) -> list[int]:
     return [row[0] for row in db.execute("select id from parses order by id")]
 
 
-def read_parse(db: Database, parse_id: int) -> bytes:
-    return db.execute("select arrays from parses where id = ?", [parse_id]).fetchone()[0]
+def read_parses(db: Database, ids: Iterable[int]) -> Iterator[tuple[int, bytes]]:
+    for parse_id in ids:
+        yield db.execute("select id, arrays from parses where id = ?", [parse_id]).fetchone()
 
 
 def insert_parse(db: Database, arrays: bytes) -> None:
     db.execute("insert into parses (arrays) values (?)", [arrays])
 
 
-def replace_parse(db: Database, parse_id: int, arrays: bytes | None) -> None:
-    if arrays is None:
-        db.execute("delete from parses where id = ?", [parse_id])
-    else:
+def replace_parse(db: Database, parse_id: int, arrays: bytes, tokens: int) -> None:
+    if tokens:
         db.execute("update parses set arrays = ? where id = ?", [arrays, parse_id])
+        db.execute("update batches set tokens = ? where parse = ?", [tokens, parse_id])
+    else:
+        db.execute("delete from parses where id = ?", [parse_id])
 
 
 def save_sentences(db: Database, places: Sequence[Place]) -> list[int]:
@@ -128,26 +148,3 @@ def save_sentences(db: Database, places: Sequence[Place]) -> list[int]:
             ).fetchone()
         ids[sentence] = row[0]
     return [ids[sentence] for sentence in wanted]
-
-
-def clear_mentions(db: Database, keys: Sequence[str] | None = None) -> None:
-    """Delete the mentions of some terms, or of all."""
-    if keys is None:
-        db.execute("delete from mention_spans")
-    else:
-        db.conn.executemany("delete from mention_spans where key = ?", zip(keys))
-
-
-def insert_mentions(db: Database, keys: Iterable[str], places: Sequence[Place]) -> None:
-    rows = zip(keys, places, save_sentences(db, places), strict=True)
-    db.conn.executemany(
-        "insert into mention_spans values (?, ?, ?, ?, ?)",
-        sorted((key, *place[:3], sentence) for key, place, sentence in rows),
-    )
-
-
-def delete_mentions(db: Database, keys: Iterable[str], places: Iterable[Place]) -> None:
-    rows = ((key, place.document, place.start) for key, place in zip(keys, places, strict=True))
-    db.conn.executemany(
-        "delete from mention_spans where key = ? and document = ? and start_char = ?", rows
-    )

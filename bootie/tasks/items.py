@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -62,23 +62,18 @@ def sense_items(tokens: Tokens, documents: dict[int, Document], words: Sequence[
     """Make an item of each occurrence of a word, or of the one that its record picks."""
     numbers = np.array(list(documents), np.int64)
     extent = _extents(tokens, numbers)
-    forms = {words_of(word + end) for word in words for end in ("", "s", "es")}
-    found = PhraseIndex(forms).find(tokens)
+    found = PhraseIndex(_forms(words)).find(tokens)
     found = found.where(found.best_apart(found.length))
     bounds = np.searchsorted(found.start, np.array(extent))
     places: list[tuple[int, int, int]] = []
     for row, document in enumerate(documents.values()):
-        own, meta = (
-            Spans(*(edge[slice(*bounds[:, row])] for edge in found)),
-            json.loads(document.meta),
-        )
-        if meta.get("start") not in (None, ""):
-            is_other = words_of(str(meta.get("word") or words[0])) not in forms
-            own = (
-                Spans.joined()
-                if is_other
-                else _picked(tokens, np.arange(extent.start[row], extent.end[row]), document, meta)
-            )
+        own = Spans(*(edge[slice(*bounds[:, row])] for edge in found))
+        if document.start:
+            at = np.arange(extent.start[row], extent.end[row])
+            starts, ends = tokens.characters(Spans(at, at + 1))
+            low, high = picked(document, words) or (0, 0)
+            inside = at[(ends > low) & (starts < high)]
+            own = Spans(inside[:1], inside[-1:] + 1)
         places += [(row, start, end) for start, end in zip(*own, strict=True)]
 
     rows, first, after = np.array(places, np.int64).reshape(-1, 3).T
@@ -94,6 +89,23 @@ def sense_items(tokens: Tokens, documents: dict[int, Document], words: Sequence[
     return Items(numbers[rows], start, end, wide, views, passages)
 
 
+def picked(document: Document, words: Sequence[str]) -> tuple[int, int] | None:
+    """Return the characters that a record picks, unless it picks none or some other word."""
+    meta = json.loads(document.meta)
+    if not document.start or words_of(str(meta.get("word") or words[0])) not in _forms(words):
+        return None
+    try:
+        start, end = int(meta["start"]), int(meta["end"])
+    except (KeyError, TypeError, ValueError):
+        start = end = 0
+    if not 0 <= start < end <= len(document.text) or not words_of(document.text[start:end]):
+        raise BootieError(
+            f'{document.source}: "start" and "end" pick no word of the text.\n'
+            "Count characters from 0, and end after the word's last one."
+        )
+    return start, end
+
+
 def views_in(document: Document) -> dict[str, str]:
     """Return a record's own views of itself. A list of texts is named by their places."""
     views = json.loads(document.meta).get("views") if '"views"' in document.meta else None
@@ -101,6 +113,10 @@ def views_in(document: Document) -> dict[str, str]:
     if not isinstance(named, dict):
         return {}
     return {str(name): text for name, text in named.items() if isinstance(text, str)}
+
+
+def _forms(words: Sequence[str]) -> set[tuple[str, ...]]:
+    return {words_of(word + end) for word in words for end in ("", "s", "es")}
 
 
 def _extents(tokens: Tokens, numbers: np.ndarray) -> Spans:
@@ -130,22 +146,6 @@ def _nearby(tokens: Tokens, spans: Spans, near: Spans) -> Bag:
         features.append(extend_hashes(tokens.hashes(run.where(fits)), np.uint64(side)))
     item = np.concatenate(items)
     return Bag(item, np.concatenate(features), np.ones(len(item), np.float32))
-
-
-def _picked(tokens: Tokens, at: np.ndarray, document: Document, meta: dict[str, Any]) -> Spans:
-    """Find, among a document's tokens, those that its record's offsets touch."""
-    starts, ends = tokens.characters(Spans(at, at + 1))
-    try:
-        start, end = int(meta["start"]), int(meta["end"])
-    except (KeyError, TypeError, ValueError):
-        start = end = 0
-    inside = at[(ends > start) & (starts < end)]
-    if not len(inside) or not 0 <= start < end <= len(document.text):
-        raise BootieError(
-            f'{document.source}: "start" and "end" pick no word of the text.\n'
-            "Count characters from 0, and end after the word's last one."
-        )
-    return Spans(inside[:1], inside[-1:] + 1)
 
 
 def _around(text: str, start: int, end: int) -> str:

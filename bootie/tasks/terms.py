@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -13,8 +14,9 @@ from bootie.corpus.names import Names
 from bootie.corpus.spans import Spans, lies_within
 from bootie.corpus.text import words_of
 from bootie.corpus.tokens import Tokens
+from bootie.entries import Entry
 from bootie.patterns.contexts import Contexts
-from bootie.patterns.notation import Pattern
+from bootie.patterns.notation import Pattern, parse_pattern
 from bootie.patterns.table import PatternTable
 from bootie.tasks.occurrences import find_occurrences
 
@@ -58,6 +60,14 @@ class TermTask:
         teaches = free_standing | self.is_mention & (self.count(free_standing) == 0)[self.item]
         self.teaches = teaches & tokens.is_original[self.spans.start]
 
+    @classmethod
+    def for_entries(
+        cls, tokens: Tokens, given: Sequence[Entry], earlier: "TermTask | None" = None
+    ) -> Self:
+        terms = [entry.text for entry in given if entry.kind == "term"]
+        patterns = [parse_pattern(entry.key) for entry in given if entry.kind == "pattern"]
+        return cls(tokens, terms, patterns, earlier)
+
     def count(self, chosen: np.ndarray) -> np.ndarray:
         """Count each item's occurrences among the chosen ones."""
         return np.bincount(self.item[chosen], minlength=self.size)
@@ -87,6 +97,15 @@ class TermTask:
             outer = self.spans.where(self.is_mention & known[self.item])
             self._mentions = known.copy(), self.is_mention & ~lies_within(self.spans, outer)
         return self._mentions[1]
+
+    def mentions_of(self, items: Sequence[int]) -> np.ndarray:
+        """Mark the mentions of some items, which hide each other."""
+        known = np.zeros(self.size, bool)
+        known[items] = True
+        return self.mentions(known) & known[self.item]
+
+    def extracted(self, pattern: Pattern) -> Spans:
+        return self.spans.where(self.contexts.extracted_by(pattern))
 
     def has_mention(self, known: np.ndarray) -> np.ndarray:
         return self.count(self.mentions(known)) > 0

@@ -102,8 +102,9 @@ class Worker:
         def run(project: Project) -> None:
             try:
                 while len(progress.iterations) < n and not (progress.stop or progress.is_stopping):
-                    done, progress.stop = project.iterate(per_iteration=per_iteration)
+                    done, progress.stop = project.iterate(per_iteration=per_iteration, settle=False)
                     progress.iterations += done
+                project.settle()
             finally:
                 progress.is_over = True
 

@@ -1,0 +1,149 @@
+"""Keeping the mentions in line with the text and the lexicon, a part of the corpus at a time."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from sqlite_utils import Database
+
+from bootie.actions import sample
+from bootie.actions.index_part import Part, Request, index_part, near_in_part
+from bootie.actions.item_checks import check_entries
+from bootie.corpus.workers import Result, Workers, in_batches, in_workers
+from bootie.entries import HELD, PROMOTED, SEED, Entry, is_relational
+from bootie.errors import BootieError, quoted
+from bootie.seeds import with_tab
+from bootie.store import connection, index, log, pairs, texts
+from bootie.tasks.near import nearest
+
+# Of stored parse: about half a million words, which is enough to show how a word is mostly written.
+PART_BYTES = 2_200_000
+# Past this many, a seed that is missing is only counted, and a part is not searched for hints.
+MOST_NAMED, MOST_PARTS_FOR_HINTS = 20, 8
+
+logger = logging.getLogger(__name__)
+
+
+class Indexer(NamedTuple):
+    db: Database
+    workers: Workers = None
+    progress: Callable[[int, int], None] | None = None  # It gets the parts done, and their total.
+
+    def update(self, new: Sequence[Entry] = (), *, needs_one: bool = False) -> None:
+        """Find the mentions in new text and of what has changed, and name the `new` that have none.
+
+        With `needs_one`, it is a fault if that is all of them.
+        """
+        db, batches = self.db, index.batches(self.db)
+        if connection.task(db) == "attributes":
+            return
+        if connection.task(db) != "terms":
+            check_entries(db, new)
+        new = list({entry.key: entry for entry in new if entry.kind != "document"}.values())
+        # New text changes what the old shows about its words, and one part is quick to do again.
+        is_small = len(_parts(batches)) == 1
+        fresh = {batch.id for batch in batches if is_small or batch.tokens is None}
+        request = _request(db)._replace(fresh=fresh)
+        seeds = [e for e in request.entries if e.status == SEED and (fresh or e in new)]
+        request = request._replace(sought=[*new, *seeds])
+        if fresh:
+            index.clear_except(db, (batch.id for batch in batches if batch.id not in fresh))
+        index.clear(db, request.keys)
+
+        everywhere = bool(new or request.keys)
+        parts = [part for part in _parts(batches) if everywhere or fresh.intersection(part)]
+        found = self._index(request, parts)
+        sample.note_seeds(db, (found[seed.key] for seed in seeds))
+        sample.choose_sample(db)
+        if missing := [entry for entry in new if not found[entry.key]]:
+            is_fatal = needs_one and len(missing) == len(new)
+            _report(missing, self._hints(request, missing, parts), is_fatal)
+
+    def update_outside_sample(self) -> None:
+        """Catch up with iterations, which find their terms' mentions only in the sample."""
+        request = _request(self.db)
+        index.clear(self.db, request.keys, outside_sample=True)
+        rest = [batch for batch in index.batches(self.db) if batch.is_left_out]
+        self._index(request, _parts(rest) if request.keys else [])
+
+    def _index(self, request: Request, parts: list[list[int]]) -> dict[str, set[int]]:
+        """Store the mentions, and return the batches that have each key that was sought."""
+        batches: dict[str, set[int]] = defaultdict(set)
+        progress = self.progress or (lambda done, total: None)
+        if parts:
+            progress(0, len(parts))
+        for done, found in enumerate(self._each(index_part, request, parts), 1):
+            index.save_sizes(self.db, found.sizes)
+            index.insert_mentions(self.db, found.keys, found.places)
+            index.insert_statements(self.db, found.stated)
+            for key, own in found.batches.items():
+                batches[key] |= own
+            progress(done, len(parts))
+        index.save_indexed(self.db, request.entries)
+        return batches
+
+    def _hints(
+        self, request: Request, missing: list[Entry], parts: list[list[int]]
+    ) -> dict[str, list[str]]:
+        terms = [entry for entry in missing[:MOST_NAMED] if entry.kind == "term"]
+        parts = parts[:MOST_PARTS_FOR_HINTS] if terms else []
+        near = list(self._each(near_in_part, request._replace(sought=terms), parts))
+        return {
+            entry.text: nearest(entry.text, [text for own in near for text in own[entry.text]])
+            for entry in terms
+        }
+
+    def _each(
+        self, function: Callable[[Request, Part], Result], request: Request, parts: list[list[int]]
+    ) -> Iterator[Result]:
+        stored = (texts.read_parses(self.db, part) for part in parts)
+        return in_workers(partial(function, request), map(list, stored), self.workers)
+
+
+def _parts(batches: list[index.Batch]) -> list[list[int]]:
+    """Share some batches out evenly, so that no part is too small to judge its words by."""
+    total = sum(batch.stored_bytes for batch in batches)
+    each = -(-total // (total // PART_BYTES + 1))
+    parts = in_batches(batches, lambda batch: batch.stored_bytes, each)
+    return [[batch.id for batch in part] for part in parts]
+
+
+def _request(db: Database) -> Request:
+    """Ask for the mentions of whatever has changed since they were last found."""
+    entries = [entry._replace(origin="") for entry in log.standing(db) if _bears_on_mentions(entry)]
+    changed = index.indexed(db) ^ set(entries)
+    keys = {entry.key for entry in changed if entry.kind != "pattern"}
+    # A term hides those inside it, and a pair's patterns say which of its statements count.
+    longer = "\n".join(f" {key} " for key in keys)
+    has_new_pattern = any(e.kind == "pattern" and is_relational(*e[:2]) for e in changed)
+    keys |= {e.key for e in entries if e.kind == "term" and f" {e.key} " in longer}
+    keys |= {e.key for e in entries if e.kind == "pair" and has_new_pattern}
+    return Request(connection.task(db) != "terms", entries, pairs.evidence(db), keys, set(), [])
+
+
+def _bears_on_mentions(entry: Entry) -> bool:
+    if entry.kind == "pattern" and entry.status == PROMOTED:
+        return is_relational(*entry[:2])
+    return entry.kind != "document" and entry.status in HELD
+
+
+def _report(missing: Sequence[Entry], near: dict[str, list[str]], is_fatal: bool) -> None:
+    """Name the entries that match nothing. They are kept, as later documents may have them."""
+    lines = ""
+    for entry in missing[:MOST_NAMED]:
+        hint = f" (the corpus has {quoted(near[entry.text])})" if near.get(entry.text) else ""
+        if entry.kind == "pair":
+            hint = " (no sentence states it as a fact)"
+        elif with_tab(entry.text) != entry.text:
+            hint = " (in a file, a pair has a tab between its terms)"
+        lines += f'\n  {entry.origin}{": " if entry.origin else ""}"{entry.text}"{hint}'
+    if len(missing) > MOST_NAMED:
+        lines += f"\n  and {len(missing) - MOST_NAMED:,} more"
+    if is_fatal:
+        raise BootieError(
+            f"No seed is in the corpus:{lines}\nChoose seeds that occur in it. To look around "
+            'first, run "bootie init" without --seeds, and then "bootie search".'
+        )
+    logger.warning(f"Not in the corpus, but kept for later documents:{lines}")
