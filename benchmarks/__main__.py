@@ -6,6 +6,7 @@ import click
 
 from benchmarks import (
     attributes,
+    commands,
     gold,
     learners,
     methods,
@@ -32,6 +33,10 @@ SUITES = {
     "learners": learners.rows,
     "graphs": learners.graph_rows,
     "speed": speed.rows,
+    "growth": speed.growth_rows,
+    "start": speed.start_rows,
+    "commands": commands.rows,
+    "method-speed": commands.method_rows,
     "page": page.rows,
     "attribute-speed": attributes.speed_rows,
     "graph-speed": learners.speed_rows,

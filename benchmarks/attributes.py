@@ -2,13 +2,12 @@
 
 import json
 import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from benchmarks.corpora import Corpora, Row
-from benchmarks.speed import BOOTIE, STOCK_SPACY, measure
+from benchmarks.costs import BOOTIE, measure, stock_spacy
 from bootie import Project
 from bootie.actions.evaluate import measures
 
@@ -56,7 +55,7 @@ def scores(gold: Records, found: Records) -> Iterator[Row]:
 def speed_rows(corpora: Corpora) -> Iterator[Row]:
     yield "stock spaCy", "`init`", "`iterate`", "`tag`", "speed against stock", "peak memory"
     train, test = (corpora.records("wikibio-featured", part) for part in ("train", "test"))
-    stock = measure(sys.executable, "-c", STOCK_SPACY, _write(corpora, "all", train + test))
+    stock = stock_spacy(_write(corpora, "all", train + test))
     path, db = _write(corpora, "train", train), ("--db", corpora.folder / "attribute-speed.db")
     costs = [
         measure(BOOTIE, "init", "--task", "attributes", "--corpus", path, *db),

@@ -17,7 +17,7 @@ from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.corpora import Corpora, Row
-from benchmarks.speed import BOOTIE
+from benchmarks.costs import BOOTIE
 from bootie import Project
 from bootie.store import connection
 

@@ -1,68 +1,91 @@
-"""Wall time and memory of the real command, beside stock spaCy on the same text."""
+"""The whole job beside stock spaCy, and how it grows with the text."""
 
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
-
-import psutil
+from statistics import median
+from typing import Any, NamedTuple
 
 from benchmarks.corpora import Corpora, Row
+from benchmarks.costs import BOOTIE, Cost, measure, mebibytes, stock_spacy
+from benchmarks.growing import grown
 
-BOOTIE = Path(sys.executable).with_name("bootie")
-STOCK_SPACY = """
-import json, os, sys, spacy
-texts = (json.loads(record)["text"] for record in open(sys.argv[1]))
-lines = (line for text in texts for line in text.splitlines())
-for _ in spacy.load("en_core_web_sm").pipe(lines, n_process=os.cpu_count()):
-    pass
-"""
+MODELS = ("en_core_web_sm", "blank:en")
+STARTS = 21
 
 
-class Cost(NamedTuple):
-    seconds: float
-    peak_bytes: int
+class Job(NamedTuple):
+    init: Cost
+    iterations: Cost
+    db: Path
+    text_bytes: int
 
+    @property
+    def seconds(self) -> float:
+        return self.init.seconds + self.iterations.seconds
 
-def measure(*command: str | Path) -> Cost:
-    """Run a command, watching the memory of the largest of its processes."""
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while True:
-        with suppress(psutil.TimeoutExpired):
-            if process.wait(timeout=0.1):
-                raise RuntimeError(f"{command} failed")
-            return Cost(time.perf_counter() - started, peak)
-        with suppress(psutil.NoSuchProcess):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, *(member.memory_info().rss for member in family))
+    @property
+    def cells(self) -> Row:
+        both = self.init, self.iterations
+        costs = (f"{cost.seconds:.1f} s, {mebibytes(cost.peak_bytes)}" for cost in both)
+        return *costs, f"{self.db.stat().st_size / self.text_bytes:.1f}×"
 
 
 def rows(corpora: Corpora) -> Iterator[Row]:
-    yield (
-        *("text", "model", "stock spaCy", "init", "20 iterations", "speed against stock"),
-        *("peak memory", "database over text"),
-    )
+    yield "text", "model", "stock spaCy", "speed", "`init`", "20 iterations", "database over text"
     million = corpora.records("bulk", words=1_000_000)
-    texts = {"conll2003": corpora.records("conll2003"), "a million words of bulk": million}
-    seeds = corpora.data / "seeds/conll2003/top10"
-    for name, records in texts.items():
-        path = corpora.write_text(name, records)
-        stock = measure(sys.executable, "-c", STOCK_SPACY, path)
-        for model in ("en_core_web_sm", "blank:en"):
-            db = corpora.folder / "speed.db"
-            db.unlink(missing_ok=True)
-            inputs = ("--seeds", seeds, "--corpus", path, "--model", model)
-            init = measure(BOOTIE, "init", *inputs, "--db", db)
-            loop = measure(BOOTIE, "iterate", "-n", "20", "--db", db)
-            yield (
-                name,
-                model,
-                *(f"{cost.seconds:.1f} s" for cost in (stock, init, loop)),
-                f"{stock.seconds / (init.seconds + loop.seconds):.1f}×",
-                f"{max(init.peak_bytes, loop.peak_bytes) / 2**20:.0f} MiB",
-                f"{db.stat().st_size / sum(len(r['text'].encode()) for r in records):.1f}×",
-            )
+    for name, records in (
+        ("conll2003", corpora.records("conll2003")),
+        ("a million words", million),
+    ):
+        stock = stock_spacy(corpora.write_text("speed", records)).seconds
+        for model in MODELS:
+            job = _job(corpora, records, model)
+            yield name, model, f"{stock:.1f} s", f"{stock / job.seconds:.1f}×", *job.cells
+
+
+def growth_rows(corpora: Corpora) -> Iterator[Row]:
+    yield "words", "model", "time over the last", "`init`", "20 iterations", "database over text"
+    bulk = corpora.records("bulk", words=10**9)
+    words = sum(len(record["text"].split()) for record in bulk)
+    for model, sizes in zip(MODELS, ((0.1, 1), (0.1, 1, 10)), strict=True):
+        last = 0.0
+        for size in (round(words * share) for share in sizes):
+            job = _job(corpora, grown(bulk, size), model)
+            yield f"{size:,}", model, f"{job.seconds / last:.1f}×" if last else "", *job.cells
+            last = job.seconds
+
+
+def start_rows(corpora: Corpora) -> Iterator[Row]:
+    yield "`bootie terms`", "importing click and sqlite-utils", "ratio"
+    with corpora.project("conll2003", corpora.seeds("conll2003")) as project:
+        project.iterate(20)
+    commands = (
+        (BOOTIE, "terms", "--db", project.path),
+        (sys.executable, "-c", "import click, sqlite_utils"),
+    )
+    ours, bare = map(median, zip(*(map(_seconds, commands) for _ in range(STARTS)), strict=True))
+    yield f"{1000 * ours:.0f} ms", f"{1000 * bare:.0f} ms", f"{ours / bare:.2f}×"
+
+
+def _job(corpora: Corpora, records: Iterable[dict[str, Any]], model: str) -> Job:
+    sizes = []
+
+    def counted(record: dict[str, Any]) -> dict[str, Any]:
+        sizes.append(len(record["text"].encode()))
+        return record
+
+    text, db = corpora.write_text("speed", map(counted, records)), corpora.folder / "speed.db"
+    db.unlink(missing_ok=True)
+    inputs = ("--seeds", corpora.data / "seeds/conll2003/top10", "--corpus", text)
+    init = measure(BOOTIE, "init", *inputs, "--model", model, "--db", db)
+    return Job(init, measure(BOOTIE, "iterate", "-n", "20", "--db", db), db, sum(sizes))
+
+
+def _seconds(command: Iterable[str | Path]) -> float:
+    """Time a command too short for `measure`, which looks at it only now and then."""
+    started = time.perf_counter()
+    subprocess.run(list(command), stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - started

@@ -8,7 +8,7 @@ from statistics import mean
 import spacy
 
 from benchmarks.corpora import Corpora, Row, f1
-from benchmarks.speed import BOOTIE, STOCK_SPACY, measure
+from benchmarks.costs import BOOTIE, measure, stock_spacy
 from benchmarks.terms import random_seeds
 from bootie import Project
 
@@ -56,7 +56,7 @@ def speed_rows(corpora: Corpora) -> Iterator[Row]:
     )
     for name in OTHERS:
         text = corpora.write_text("test", corpora.records(name, "test"))
-        stock = measure(sys.executable, "-c", STOCK_SPACY, text).seconds
+        stock = stock_spacy(text).seconds
         with corpora.project(name, corpora.seeds(name, "tallor"), "train") as project:
             project.iterate(20)
             training = measure(BOOTIE, "train", "--db", project.path)
