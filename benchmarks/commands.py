@@ -74,7 +74,7 @@ def _commands(corpora: Corpora, name: str, size: int) -> Cells:
 
     yield run("iterate", "-n", "10")
     yield "the database", f"{mebibytes(db.stat().st_size)}"
-    yield from map(run, ("status", "terms", "patterns", "pairs", "attributes"))
+    yield from map(run, ("status", "terms" if task.seeds else "attributes", "patterns", "pairs"))
     gold = _write(folder / "gold.jsonl", _records(corpora, task.gold, "test", GOLD_WORDS))
     new = _text(corpora, task._replace(text=task.gold), GOLD_WORDS, "test")
     yield from (run("search", task.sought), run("tag", text), run("evaluate", gold))

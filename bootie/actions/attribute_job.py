@@ -8,6 +8,7 @@ from sqlite_utils import Database
 
 from bootie.actions import inputs, search
 from bootie.actions.evaluate_attributes import evaluate
+from bootie.actions.hits import phrase_hits
 from bootie.attributes.articles import LEAST_PERCENT
 from bootie.attributes.model import LEAST_SCORE
 from bootie.attributes.workspace import ArticleWorkspace
@@ -45,12 +46,13 @@ class AttributeJob:
     def questions(self) -> list[Asked]:
         return []
 
-    def search(self, text: str, limit: int) -> Search:
+    def search(self, text: str, limit: int, in_sample: bool) -> Search:
         if is_pattern(text):
             raise BootieError(f'"{text}" is a pattern, and this task has none.\nGive a phrase.')
         self.workspace.refresh()
         spans = PhraseIndex([words_of(text)]).find(self.workspace.tokens)
-        return search.in_context(self.workspace, spans, limit, [])
+        hits = phrase_hits(self.workspace.tokens, spans, limit)
+        return search.summed_up(self.db, text, [hits], limit)
 
     def why_not(self, kind: Kind, text: str, method: str) -> list[str]:
         raise takes_no_seeds()

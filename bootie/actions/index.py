@@ -9,7 +9,8 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from bootie.actions import sample
-from bootie.actions.index_part import Part, Request, index_part, near_in_part
+from bootie.actions.hits import Hits
+from bootie.actions.index_part import Part, Request, index_part, near_in_part, search_part
 from bootie.actions.item_checks import check_entries
 from bootie.corpus.workers import Result, Workers, in_batches, in_workers
 from bootie.entries import HELD, PROMOTED, SEED, Entry, is_relational
@@ -46,15 +47,15 @@ class Indexer(NamedTuple):
         is_small = len(_parts(batches)) == 1
         fresh = {batch.id for batch in batches if is_small or batch.tokens is None}
         request = _request(db)._replace(fresh=fresh)
-        seeds = [e for e in request.entries if e.status == SEED and (fresh or e in new)]
+        seeds = [entry for entry in (request.entries if fresh else new) if entry.status == SEED]
         request = request._replace(sought=[*new, *seeds])
         if fresh:
             index.clear_except(db, (batch.id for batch in batches if batch.id not in fresh))
         index.clear(db, request.keys)
 
-        everywhere = bool(new or request.keys)
-        parts = [part for part in _parts(batches) if everywhere or fresh.intersection(part)]
-        found = self._index(request, parts)
+        is_wanted = any(entry.key in request.keys for entry in request.entries)
+        parts = [p for p in _parts(batches) if is_wanted or new or fresh.intersection(p)]
+        found = self._index(request, parts, until_found=not (is_wanted or fresh or seeds))
         sample.note_seeds(db, (found[seed.key] for seed in seeds))
         sample.choose_sample(db)
         if missing := [entry for entry in new if not found[entry.key]]:
@@ -66,22 +67,29 @@ class Indexer(NamedTuple):
         request = _request(self.db)
         index.clear(self.db, request.keys, outside_sample=True)
         rest = [batch for batch in index.batches(self.db) if batch.is_left_out]
-        self._index(request, _parts(rest) if request.keys else [])
+        self._index(request, _parts(rest) if request.keys else [], until_found=False)
 
-    def _index(self, request: Request, parts: list[list[int]]) -> dict[str, set[int]]:
+    def search(self, sought: Entry, limit: int) -> Iterator[Hits]:
+        request = _request(self.db)._replace(sought=[sought])
+        return self._each(partial(search_part, limit), request, _parts(index.batches(self.db)))
+
+    def _index(
+        self, request: Request, parts: list[list[int]], *, until_found: bool
+    ) -> dict[str, set[int]]:
         """Store the mentions, and return the batches that have each key that was sought."""
         batches: dict[str, set[int]] = defaultdict(set)
         progress = self.progress or (lambda done, total: None)
-        if parts:
-            progress(0, len(parts))
-        for done, found in enumerate(self._each(index_part, request, parts), 1):
+        for done, found in enumerate(self._each(index_part, request, parts)):
+            progress(done, len(parts))
             index.save_sizes(self.db, found.sizes)
             index.insert_mentions(self.db, found.keys, found.places)
             index.insert_statements(self.db, found.stated)
             for key, own in found.batches.items():
                 batches[key] |= own
-            progress(done, len(parts))
-        index.save_indexed(self.db, request.entries)
+            if until_found and all(batches[entry.key] for entry in request.sought):
+                break
+        progress(len(parts), len(parts))
+        index.save_indexed(self.db, set(map(_identity, request.entries)))
         return batches
 
     def _hints(
@@ -112,15 +120,22 @@ def _parts(batches: list[index.Batch]) -> list[list[int]]:
 
 def _request(db: Database) -> Request:
     """Ask for the mentions of whatever has changed since they were last found."""
-    entries = [entry._replace(origin="") for entry in log.standing(db) if _bears_on_mentions(entry)]
-    changed = index.indexed(db) ^ set(entries)
-    keys = {entry.key for entry in changed if entry.kind != "pattern"}
+    entries = list(filter(_bears_on_mentions, log.standing(db)))
+    changed = index.indexed(db) ^ set(map(_identity, entries))
+    keys = {key for kind, key, _ in changed if kind != "pattern"}
     # A term hides those inside it, and a pair's patterns say which of its statements count.
     longer = "\n".join(f" {key} " for key in keys)
-    has_new_pattern = any(e.kind == "pattern" and is_relational(*e[:2]) for e in changed)
+    has_new_pattern = any(
+        kind == "pattern" and is_relational(kind, key) for kind, key, _ in changed
+    )
     keys |= {e.key for e in entries if e.kind == "term" and f" {e.key} " in longer}
     keys |= {e.key for e in entries if e.kind == "pair" and has_new_pattern}
     return Request(connection.task(db) != "terms", entries, pairs.evidence(db), keys, set(), [])
+
+
+def _identity(entry: Entry) -> tuple[str, str, str]:
+    """A term's mentions are the same under any label, and a pair's are not."""
+    return entry.kind, entry.key, entry.label if is_relational(*entry[:2]) else ""
 
 
 def _bears_on_mentions(entry: Entry) -> bool:

@@ -3,22 +3,22 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from bootie.actions.hits import Hits, hits_in
 from bootie.corpus.matching import find_terms, mentions_of, which_phrase
 from bootie.corpus.spans import Spans
 from bootie.corpus.stored import StoredTokens
 from bootie.entries import GIVEN, HELD, SEED, Entry, is_relational
 from bootie.patterns.notation import parse_pattern
+from bootie.relations.mentions import pair_task, stated, statements_for
 from bootie.store.index import Stated
 from bootie.store.texts import Place
 from bootie.tasks.near import near_spellings, near_words
+from bootie.tasks.pairs import PairTask
 from bootie.tasks.terms import TermTask
-
-if TYPE_CHECKING:
-    from bootie.tasks.pairs import PairTask
 
 Part = list[tuple[int, bytes]]  # Stored batches, with their ids.
 
@@ -46,12 +46,12 @@ def index_part(request: Request, part: Part) -> Indexed:
     keys, spans = text.term_mentions(bool(sizes))
     batches = text.tokens.batches(spans).tolist()
     wanted = [key in request.keys or b in sizes for key, b in zip(keys, batches, strict=True)]
-    stated = text.statements(bool(sizes))
+    statements = text.statements(bool(sizes))
     return Indexed(
         sizes,
         [key for key, is_wanted in zip(keys, wanted, strict=True) if is_wanted],
         text.tokens.places(spans.where(np.array(wanted, bool))),
-        [row for row in stated if row[0] in request.keys or row[3].batch in sizes],
+        [row for row in statements if row[0] in request.keys or row[3].batch in sizes],
         text.batches_with(request.sought),
     )
 
@@ -63,6 +63,11 @@ def near_in_part(request: Request, part: Part) -> dict[str, list[str]]:
     if request.has_keywords:
         return {term: near_words(text.tokens, term) for term in terms}
     return {term: near_spellings(text.terms, term) for term in terms}
+
+
+def search_part(limit: int, request: Request, part: Part) -> Hits:
+    text, (sought,) = _Text(request, part), request.sought
+    return hits_in(text.terms, text.tokens, request.entries, sought, limit)
 
 
 class _Text:
@@ -94,15 +99,11 @@ class _Text:
         pairs = [e for e in request.entries if e.kind == "pair" and e.status in HELD]
         if not any(wants_all or pair.key in request.keys for pair in pairs):
             return []
-        from bootie.relations.mentions import stated
-
         return stated(self.pairs, self.tokens, request.entries, request.evidence)
 
     @cached_property
-    def pairs(self) -> "PairTask":
+    def pairs(self) -> PairTask:
         """A promoted pair counts as given here, as a part may have no seed to show its kind."""
-        from bootie.relations.mentions import pair_task
-
         chosen = [
             entry
             for entry in self.request.entries
@@ -114,9 +115,8 @@ class _Text:
     def batches_with(self, entries: Sequence[Entry]) -> dict[str, set[int]]:
         terms = [entry for entry in entries if entry.kind == "term"]
         keys, found = [term.key for term in terms], defaultdict(set)
-        if self.request.has_keywords or not terms:
-            spans = mentions_of(self.tokens, keys)[0]
-        else:
+        spans = mentions_of(self.tokens, keys)[0]
+        if spans.size and not self.request.has_keywords:
             spans = find_terms(self.tokens, self.terms.names, [term.text for term in terms])
         term, batch = which_phrase(self.tokens, spans, keys), self.tokens.batches(spans)
         for number, own in set(zip(term.tolist(), batch.tolist(), strict=True)):
@@ -129,8 +129,6 @@ class _Text:
     def _matches(self, entry: Entry) -> Spans:
         if not is_relational(*entry[:2]):
             return self.terms.extracted(parse_pattern(entry.key))
-        from bootie.relations.mentions import statements_for
-
         statements, found = (
             self.pairs.statements,
             statements_for(self.pairs, entry.kind, entry.text),

@@ -8,6 +8,7 @@ from sqlite_utils import Database
 
 from bootie.actions import inputs, search
 from bootie.actions.evaluate_labels import evaluate
+from bootie.actions.hits import phrase_hits
 from bootie.actions.jobs import last_method
 from bootie.corpus.documents import Document, Reading
 from bootie.corpus.matching import mentions_of
@@ -48,12 +49,13 @@ class ItemJob:
             return []
         return mixed([keyword_questions(workspace, method), document_questions(workspace, method)])
 
-    def search(self, text: str, limit: int) -> Search:
+    def search(self, text: str, limit: int, in_sample: bool = False) -> Search:
         if identify(text)[0] != "term":
             raise no_patterns(text)
         spans, _ = mentions_of(self.workspace.tokens, [term_key(text)])
         near = [] if spans.size else near_words(self._workspace.tokens, text)
-        return search.in_context(self._workspace, spans, limit, near)
+        hits = phrase_hits(self._workspace.tokens, spans, limit)._replace(near=near)
+        return search.summed_up(self.db, text, [hits], limit)
 
     def why_not(self, kind: Kind, text: str, method: str) -> list[str]:
         found, workspace = self.search(text, 0), self.workspace

@@ -10,9 +10,10 @@ from collections.abc import Collection, Iterable
 from sqlite_utils import Database
 
 from bootie.errors import BootieError
-from bootie.store import connection, index
+from bootie.store import connection, index, reports
 
-DEFAULT_TOKENS = 4_000_000
+# Each takes under 2 GiB. A sentence has far more pairs of phrases than it has phrases.
+TOKENS_FOR_TERMS, TOKENS_FOR_PAIRS = 4_000_000, 1_300_000
 
 
 def note_seeds(db: Database, batches_by_seed: Iterable[Collection[int]]) -> None:
@@ -37,7 +38,8 @@ def choose_sample(db: Database) -> None:
     # The other tasks label every document in each iteration, so they need them all.
     if connection.task(db) != "terms":
         return
-    room, left_out = connection.settings(db).get("sample", DEFAULT_TOKENS), []
+    usual = TOKENS_FOR_PAIRS if reports.relations(db) else TOKENS_FOR_TERMS
+    room, left_out = connection.settings(db).get("sample", usual), []
     for batch in sorted(index.batches(db), key=_priority):
         if room <= 0:
             left_out.append(batch.id)

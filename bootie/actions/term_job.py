@@ -6,15 +6,17 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from bootie.actions import search, search_pairs, tag, tag_relations
+from bootie.actions import search, tag, tag_relations
 from bootie.actions.decide import named
 from bootie.actions.evaluate import evaluate
+from bootie.actions.hits import hits_in
+from bootie.actions.index import Indexer
 from bootie.actions.jobs import last_method
 from bootie.actions.match_gold import gold_documents, labels_of
-from bootie.actions.why_not import why_not
+from bootie.actions.why_not import why_not, why_not_pair
 from bootie.corpus.documents import Document, Reading
 from bootie.corpus.workers import Workers
-from bootie.entries import Kind, held_labels, is_relational
+from bootie.entries import SEED, Entry, Kind, held_labels, is_relational
 from bootie.loop.iterate import growing_quota, record, term_turn
 from bootie.loop.method import Lexicon
 from bootie.loop.workspace import Workspace
@@ -24,7 +26,7 @@ from bootie.relations.workspace import Relations
 from bootie.results import Evaluation, Iteration, Related, Search, Stop, Tagged
 from bootie.steering.queue import Asked, mixed
 from bootie.steering.term_questions import pair_questions, term_questions
-from bootie.store import connection, reports, tagger
+from bootie.store import connection, index, reports, tagger
 from bootie.tagging.tagger import Tagger
 
 
@@ -72,17 +74,27 @@ class TermJob:
             found.append(pair_questions(relations))
         return mixed([items for items, _ in found], [patterns for _, patterns in found])
 
-    def search(self, text: str, limit: int) -> Search:
-        kind, key, text = named(self.db, text)
-        if is_relational(kind, key):
-            return search_pairs.search_pairs(self.relations, kind, text, limit)
-        self._workspace.refresh(exactly=False)
-        return search.search(self._workspace, text, limit)
+    def search(self, text: str, limit: int, in_sample: bool) -> Search:
+        sought, workspace = Entry(*named(self.db, text), "", SEED), self._workspace
+        search.note_if_no_parser(self.db, sought)
+        if index.left_out(self.db) and not in_sample:
+            found = Indexer(self.db).search(sought, limit)
+        else:
+            workspace.refresh(exactly=is_relational(*sought[:2]))
+            tokens, entries = workspace.tokens, workspace.relational
+            found = iter([hits_in(workspace.task, tokens, entries, sought, limit)])
+        return search.summed_up(self.db, sought.text, found, limit)
 
     def why_not(self, kind: Kind, text: str, method: str) -> list[str]:
+        sought = Entry(kind, text, text, "", SEED)
+        search.note_if_no_parser(self.db, sought)
         if is_relational(kind, text):
-            return search_pairs.why_not(self.relations, kind, text, method)
-        return why_not(self.workspace, kind, text, method)
+            lines = why_not_pair(self.relations, sought, method)
+        else:
+            lines = why_not(self.workspace, kind, text, method)
+        if index.left_out(self.db):
+            lines.append("That is in the sample, which is all that is learned from.")
+        return lines
 
     def tag(
         self, documents: Iterable[Document], untrained: bool, workers: Workers

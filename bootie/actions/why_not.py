@@ -1,12 +1,15 @@
-"""Saying why a term or pattern has not been promoted."""
+"""Saying why a term, pair or pattern has not been promoted."""
 
 import numpy as np
 
-from bootie.actions.search import matches
-from bootie.entries import Kind
+from bootie.actions.hits import matches
+from bootie.entries import Entry, Kind
 from bootie.errors import count, quoted
 from bootie.loop.method import Lexicon
 from bootie.loop.workspace import Workspace
+from bootie.relations.choose import Chooser
+from bootie.relations.mentions import pair_task_with, statements_for
+from bootie.relations.workspace import Relations
 from bootie.tasks.near import near_spellings
 from bootie.tasks.terms import TermTask
 
@@ -21,7 +24,7 @@ def why_not(workspace: Workspace, kind: Kind, text: str, method: str) -> list[st
         )
     if kind == "pattern":
         items = {task.find(task.tokens.text(*span)) for span in zip(*spans, strict=True)}
-        return pattern_verdict(lexicon, [item for item in items if item is not None], "term")
+        return _pattern_verdict(lexicon, [item for item in items if item is not None], "term")
     found = f"It occurs {count(spans.size, 'time')}."
     item = task.find(text)
     if item is None or not lexicon.available[item]:
@@ -30,6 +33,34 @@ def why_not(workspace: Workspace, kind: Kind, text: str, method: str) -> list[st
         return [found, "The project has no label of terms yet."]
     scores = workspace.method(method).propose(task, lexicon, 1).scores
     return [found, *_for_item(task, lexicon, scores, item, method)]
+
+
+def why_not_pair(relations: Relations, sought: Entry, method: str) -> list[str]:
+    kind, text = sought.kind, sought.text
+    task = pair_task_with(relations.terms.task, relations.entries, sought)
+    if not len(found := statements_for(task, kind, text)):
+        return ["It matches nothing in the corpus. A pair's terms must be near in one sentence."]
+    if not task.statements.is_fact[found].any():
+        return ["Wherever it occurs, it is denied, asked or only supposed."]
+    if not relations.labels:
+        return ["The project has no relation yet."]
+    own, lexicon = relations.task, relations.lexicon()
+    items = own.items_for([task.pair(item) for item in np.unique(task.item[found])])
+    if kind == "pattern":
+        return _pattern_verdict(lexicon, items[items >= 0].tolist(), "pair")
+    occurs = f"Its terms meet {count(len(found), 'time')}."
+    if (item := items[0]) < 0:
+        return [occurs, "It is no candidate: its terms are not whole, or are unlike the seeds'."]
+    chooser = Chooser(relations.views, lexicon, relations.types(), relations.method(method), 1)
+    return [occurs] + [
+        f"For {label}, {chooser.method.name} now scores it {row[item]:.2f}, "
+        f"and promotes from {chooser.method.promote_from}."
+        if allowed[item]
+        else f"For {label}, one of its terms has a label that does not fit."
+        for label, row, allowed in zip(
+            lexicon.labels, chooser.by_pair, chooser.allowed, strict=True
+        )
+    ]
 
 
 def _for_item(
@@ -50,7 +81,7 @@ def _for_item(
     return ["None of the best patterns extracts it."]
 
 
-def pattern_verdict(lexicon: Lexicon, items: list[int], noun: str) -> list[str]:
+def _pattern_verdict(lexicon: Lexicon, items: list[int], noun: str) -> list[str]:
     known = lexicon.members[:, items].sum(axis=1) if lexicon.labels else np.zeros(0, int)
     shares = [f"{n:,} {label}" for label, n in zip(lexicon.labels, known, strict=True) if n]
     found = f"It extracts {count(len(items), noun)}; known are {', '.join(shares) or 'none'}."

@@ -3,23 +3,20 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache, partial
+from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import click
 
 from bootie.cli import attributes, options
-from bootie.cli.output import progress_bar, say
+from bootie.cli.output import INDEXING, indexing_bar, progress_bar, say
 from bootie.errors import count
 from bootie.loop.methods import METHODS, TASKS
 from bootie.project import Project
-from bootie.project.base import Progress
 from bootie.results import Iteration, Scored
 
 PATTERNS_SHOWN = 3
-INDEXING = "Finding mentions"
 
 
 @click.command()
@@ -48,8 +45,11 @@ INDEXING = "Finding mentions"
 @options.db
 def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     """Make a project from seeds and a corpus (by default, corpora/)."""
-    with _intake_bar() as progress:
-        project = Project.init(db, corpus=corpus or "corpora", **progress, **arguments)
+    with progress_bar("Reading") as update:
+        parsing, indexing = (partial(update, stage=stage) for stage in ("Parsing", INDEXING))
+        project = Project.init(
+            db, corpus=corpus or "corpora", progress=parsing, on_index=indexing, **arguments
+        )
     with project:
         status = project.status()
     if status.infoboxes:
@@ -80,7 +80,8 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     "--sample",
     metavar="TOKENS",
     type=click.IntRange(1),
-    help="Learn terms and pairs from this much text, from now on.  [default: 4000000]",
+    help="Learn from this much of a large corpus, from now on.  [default: 4000000, or with "
+    "relations 1300000]",
 )
 @options.workers
 @options.with_project
@@ -91,22 +92,19 @@ def iterate(project: Project, **arguments: Any) -> None:
             run = project.iterate(**arguments)
         attributes.print_run(project, run)
         return
-    with ExitStack() as waiting:
-        waiting.enter_context(progress_bar("Loading"))
-
-        @cache
-        def indexing_bar() -> Progress:
-            waiting.close()
-            return waiting.enter_context(progress_bar(INDEXING))
+    with ExitStack() as loading, indexing_bar() as indexing:
+        loading.enter_context(progress_bar("Loading"))
 
         def show(iteration: Iteration) -> None:
-            waiting.close()
-            indexing_bar.cache_clear()
+            loading.close()
             _print_iteration(iteration)
 
-        run = project.iterate(
-            on_iteration=show, on_index=lambda *steps: indexing_bar()(*steps), **arguments
-        )
+        def show_indexing(done: int, total: int) -> None:
+            loading.close()
+            indexing(done, total)
+
+        project.on_index = show_indexing
+        run = project.iterate(on_iteration=show, **arguments)
     terms = count(sum(len(iteration.terms) for iteration in run.iterations), "term")
     patterns = count(sum(len(iteration.patterns) for iteration in run.iterations), "pattern")
     found = (
@@ -137,8 +135,9 @@ def add(project: Project, texts: tuple[str, ...], label: str | None, **arguments
     """Add seeds or documents. Only new text is parsed."""
     if not (texts or arguments["seeds"] or arguments["corpus"]):
         raise click.UsageError("Give a term or pattern, --seeds or --corpus.")
-    with _intake_bar() as progress:
-        changes = project.add(*texts, label=label, **progress, **arguments)
+    with progress_bar("Reading") as update:
+        parsing, project.on_index = (partial(update, stage=s) for s in ("Parsing", INDEXING))
+        changes = project.add(*texts, label=label, progress=parsing, **arguments)
     say(f"Added {count(changes.seeds, 'seed')} and {count(changes.documents, 'document')}.")
     if changes.replaced or changes.unchanged:
         say(f"Replaced {count(changes.replaced, 'document')}; {changes.unchanged:,} unchanged.")
@@ -160,16 +159,6 @@ def remove(project: Project, texts: tuple[str, ...], **arguments: Any) -> None:
         raise click.UsageError("Give a term or pattern, --seeds, --corpus or --document.")
     changes = project.remove(*texts, **arguments)
     say(f"Removed {count(changes.seeds, 'seed')} and {count(changes.documents, 'document')}.")
-
-
-@contextmanager
-def _intake_bar() -> Iterator[dict[str, Any]]:
-    """Give the arguments that show the parse, and then the search for mentions."""
-    with progress_bar("Reading") as update:
-        yield {
-            "progress": partial(update, stage="Parsing"),
-            "on_index": partial(update, stage=INDEXING),
-        }
 
 
 def _print_iteration(iteration: Iteration) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from bootie.cli.output import indexing_bar
 from bootie.project import Project
 from bootie.project.base import DEFAULT_PATH
 
@@ -71,7 +72,7 @@ def with_project(command: Command) -> Command:
     @db
     @wraps(command)
     def opened(db: str, **arguments: Any) -> None:
-        with Project(db) as project:
+        with Project(db) as project, indexing_bar() as project.on_index:
             command(project, **arguments)
 
     return opened

@@ -4,7 +4,8 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any
 
 import click
@@ -14,6 +15,8 @@ from bootie.results import Mention
 from bootie.safe_text import harmless, write_csv
 
 CONTEXT_CHARACTERS = 60
+
+INDEXING = "Finding mentions"
 
 
 def say(text: str = "") -> None:
@@ -110,3 +113,19 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "_asdict"):
         return {name: _plain(field) for name, field in value._asdict().items()}
     return [_plain(element) for element in value] if isinstance(value, list) else value
+
+
+@contextmanager
+def indexing_bar() -> Iterator[Callable[[int, int], None]]:
+    """Give a function that shows a bar only while the corpus is being searched for mentions."""
+    with ExitStack() as shown:
+        bar = cache(lambda: shown.enter_context(progress_bar(INDEXING)))
+
+        def update(done: int, total: int) -> None:
+            if done < total and total > 1:
+                bar()(done, total)
+            else:
+                shown.close()
+                bar.cache_clear()
+
+        yield update

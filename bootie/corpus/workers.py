@@ -7,10 +7,12 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 import loky
+from threadpoolctl import threadpool_limits
 
 from bootie.errors import BootieError
 
@@ -29,6 +31,11 @@ class Scheduler(NamedTuple):
 
 # A number of processes, a cluster, or by default a process for each core.
 Workers = int | Scheduler | None
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Most of our matrices are sparse or small, and threads that wait for work halve the speed."""
+    return threadpool_limits(1)
 
 
 def choose_workers(workers: int | None, scheduler: str | None) -> Workers:

@@ -4,10 +4,12 @@ import logging
 
 from sqlite_utils import Database
 
+from bootie.corpus.spans import Spans
 from bootie.corpus.stored import StoredTokens
 from bootie.entries import Entry
 from bootie.loop.embeddings import NO_ENCODER, Embeddings
 from bootie.loop.method import Embed
+from bootie.results import Mention
 from bootie.store import connection, index, log, texts
 
 logger = logging.getLogger(__name__)
@@ -40,6 +42,9 @@ class Loaded:
     @property
     def embed(self) -> Embed | None:
         return None if connection.settings(self.db)["encoder"] == NO_ENCODER else self.embeddings
+
+    def mentions(self, spans: Spans) -> list[Mention]:
+        return texts.mentions_at(self.db, self.tokens.places(spans))
 
     def _forget(self) -> None:
         """Drop whatever was derived from the corpus."""

@@ -94,7 +94,6 @@ class Project(Looking, Steering, Browsing):
         workers: int | None = None,
         scheduler: str | None = None,
         on_iteration: Callable[[Iteration], None] | None = None,
-        on_index: Progress | None = None,
     ) -> Run:
         """Run `n` more iterations, each promoting at most `per_iteration` terms for each label.
 
@@ -104,7 +103,7 @@ class Project(Looking, Steering, Browsing):
         """
         from bootie.actions.index import Indexer
         from bootie.actions.sample import resize
-        from bootie.corpus.workers import check_workers, choose_workers
+        from bootie.corpus.workers import check_workers, choose_workers, one_thread
 
         method, indexer = chosen_method(self.task, method), choose_workers(workers, scheduler)
         if n < 1 or per_iteration < 1:
@@ -113,12 +112,14 @@ class Project(Looking, Steering, Browsing):
         if sample is not None:
             with self._transaction(writes=True):
                 resize(self.db, sample)
-                self._index(workers=indexer, progress=on_index)
+                self._index(workers=indexer)
         iterations: list[Iteration] = []
         stop = None
         while not stop and (until_done or len(iterations) < n):
             with self._transaction(writes=True):
-                result = self._job.iterate(method, per_iteration, until_done)
+                job = self._job  # First, as only the libraries that it has loaded can be limited.
+                with one_thread():
+                    result = job.iterate(method, per_iteration, until_done)
             if isinstance(result, Stop):
                 stop = result
             else:
@@ -127,7 +128,7 @@ class Project(Looking, Steering, Browsing):
                     on_iteration(result)
         if settle:
             with self._transaction(writes=True):
-                Indexer(self.db, indexer, on_index).update_outside_sample()
+                Indexer(self.db, indexer, self.on_index).update_outside_sample()
         return Run(iterations, stop)
 
     def add(
@@ -139,7 +140,6 @@ class Project(Looking, Steering, Browsing):
         workers: int | None = None,
         scheduler: str | None = None,
         progress: Progress | None = None,
-        on_index: Progress | None = None,
         **reading: Any,
     ) -> Changes:
         """Add seeds, by text or file, and documents. A known id with new text replaces the old."""
@@ -157,7 +157,7 @@ class Project(Looking, Steering, Browsing):
         with keeping, self._transaction(writes=True):
             named = seeding.as_seeds(self.db, texts, label)
             added, changes = setup.take_in(self.db, given, named, parsing, undoable=True)
-            self._index(added, parsing.workers, on_index)
+            self._index(added, parsing.workers)
         if changes.replaced:
             self._erase_copies()
         return changes
@@ -222,6 +222,7 @@ class Project(Looking, Steering, Browsing):
         from bootie.actions.match_gold import gold_documents
         from bootie.actions.term_job import TermJob
         from bootie.actions.train import train
+        from bootie.corpus.workers import one_thread
         from bootie.tagging.tagger import to_bytes
 
         if not isinstance(job := self._job, TermJob):
@@ -229,7 +230,7 @@ class Project(Looking, Steering, Browsing):
                 f'Only terms have a tagger to train.\nFor {self.task}, use "bootie iterate".'
             )
         # Training only reads, so that others can go on writing for the minutes that it takes.
-        with self._transaction(writes=False):
+        with self._transaction(writes=False), one_thread():
             labels, how = reports.labels(self.db), Reading(**reading)
             given = [*as_paths(gold), *self._saved_gold()] if saved_gold else gold
             documents = gold_documents(given, how, labels, rename or {}) if given or rename else []

@@ -24,6 +24,9 @@ DEFAULT_PATH = "patterns.db"
 
 
 class Base:
+    #: It is told the parts of the corpus that were searched for mentions, and their total.
+    on_index: Progress | None = None
+
     def __init__(self, path: PathLike = DEFAULT_PATH) -> None:
         """Open an existing project."""
         self.path = Path(path)
@@ -63,12 +66,10 @@ class Base:
             self._started = None
             raise
 
-    def _index(
-        self, new: Sequence[Entry] = (), workers: "Workers" = None, progress: Progress | None = None
-    ) -> None:
+    def _index(self, new: Sequence[Entry] = (), workers: "Workers" = None) -> None:
         """Bring the mentions into line with a change, inside its transaction."""
         from bootie.actions.index import Indexer
 
-        Indexer(self.db, workers, progress).update(new)
+        Indexer(self.db, workers, self.on_index).update(new)
         if self._started and self.task == "terms":
             cast("TermJob", self._started).forget_mentions()

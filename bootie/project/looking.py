@@ -72,10 +72,13 @@ class Looking(Base):
         with self._transaction(writes=False):
             return attributes.rows(self.db)
 
-    def search(self, text: str, limit: int = 20) -> Search:
-        """Find where a term occurs, or what a pattern would extract."""
+    def search(self, text: str, limit: int = 20, *, in_sample: bool = False) -> Search:
+        """Find where a term occurs, or what a pattern would extract.
+
+        With `in_sample`, look only at what is learned from, which stays in memory between calls.
+        """
         with self._transaction(writes=False):
-            return self._job.search(text, limit)
+            return self._job.search(text, limit, in_sample)
 
     def why(self, text: str) -> Explanation:
         """Trace a term, pattern or document's label back to the seeds, or say why there is none."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import sparse
 
 from bootie.entries import PROMOTED, WITHDRAWN, Entry
 from bootie.loop.findings import EXAMPLES_PER_PATTERN, TERMS_PER_PATTERN, resting_on
@@ -105,10 +104,12 @@ class _Findings:
 
     def _nearest_pair(self, label: int, item: int) -> Entry | None:
         """Find the member whose wording has most in common with a pair's best statement."""
-        wording = sparse.hstack(self.relations.views.features[1:3], format="csr")
         members = np.flatnonzero(self.lexicon.members[label, self.task.item] & self.task.teaches)
-        shared = wording[members] @ wording[[self.chooser.best_statement(label, item)]].T
-        return self._held[self.task.item[members[shared.argmax()]]] if len(members) else None
+        best, features = [self.chooser.best_statement(label, item)], self.relations.views.features
+        shared = sum(
+            (rows[members] @ rows[best].T).toarray() for rows in (features.path, features.surface)
+        )
+        return self._held[self.task.item[members[np.argmax(shared)]]] if len(members) else None
 
     def _support(self, key: str, text: str, item: int, pattern: int, most: int) -> Support:
         found = self.task.patterns.statements_of(pattern)

@@ -30,6 +30,11 @@ def pair_task(terms: TermTask, given: Sequence[Entry]) -> PairTask:
     return PairTask(terms.tokens, terms.names, terms.candidates, found, wanted, rejected)
 
 
+def pair_task_with(terms: TermTask, entries: Sequence[Entry], seed: Entry) -> PairTask:
+    """Make the task as it would be with one more seed, so that all its matches are in it."""
+    return pair_task(terms, [*(entry for entry in entries if entry.status in GIVEN), seed])
+
+
 def statements_for(task: PairTask, kind: str, text: str) -> np.ndarray:
     """Return the statements that have a pair, or that a pattern fits."""
     if kind == "pair":

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from scipy.special import entr
 
-from bootie.actions.search import mentions_at
 from bootie.corpus.spans import Spans
 from bootie.entries import PROMOTED, Entry
 from bootie.labelling.keywords import LEAST_ITEMS, KeywordJudge
@@ -36,7 +35,7 @@ def keyword_questions(workspace: ItemWorkspace, method: str) -> list[Asked]:
     def examples(word: int) -> list[Mention]:
         at = np.flatnonzero((tokens.word == word) & tokens.is_original)
         at = at[:: max(len(at) // EXAMPLES, 1)][:EXAMPLES]
-        return mentions_at(workspace, Spans(at, at + 1))
+        return workspace.mentions(Spans(at, at + 1))
 
     def ranked(label: int, name: str) -> Iterator[Asked]:
         chosen = (

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from bootie.actions.search import mentions_at
 from bootie.corpus.spans import Spans
 from bootie.loop.agreement.method import Agreement
 from bootie.loop.method import Lexicon, Standing, best_first, known
@@ -56,7 +55,7 @@ def pair_questions(relations: Relations) -> tuple[list[Asked], list[Asked]]:
     def examples(label: int, item: int) -> list[Mention]:
         own = task.statements_of(item)
         best = own[best_first(chooser.by_statement[label, own], task.teaches[own], EXAMPLES)]
-        return mentions_at(relations.terms, task.statements.extent.where(best))
+        return relations.terms.mentions(task.statements.extent.where(best))
 
     def extractions(pattern: int) -> list[Mention]:
         own = task.patterns.statements_of(pattern)
@@ -106,4 +105,4 @@ def _representative(doubts: np.ndarray, compare: Callable[[np.ndarray], np.ndarr
 def _spread(workspace: Workspace, spans: Spans) -> list[Mention]:
     """Show a few mentions from across the corpus."""
     chosen = np.linspace(0, spans.size - 1, min(spans.size, EXAMPLES)).astype(int)
-    return mentions_at(workspace, spans.where(chosen))
+    return workspace.mentions(spans.where(chosen))

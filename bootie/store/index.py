@@ -56,14 +56,14 @@ def leave_out(db: Database, ids: Iterable[int]) -> None:
     db.conn.executemany("update batches set is_left_out = 1 where parse = ?", zip(ids))
 
 
-def indexed(db: Database) -> set[Entry]:
-    """Return the entries as they stood when the mentions were last brought up to date."""
-    return {Entry(*row) for row in db.execute("select * from indexed")}
+def indexed(db: Database) -> set[tuple[str, str, str]]:
+    """Return the kinds, keys and labels that the mentions were last brought up to date with."""
+    return set(db.execute("select * from indexed"))
 
 
-def save_indexed(db: Database, entries: Iterable[Entry]) -> None:
+def save_indexed(db: Database, rows: Iterable[tuple[str, str, str]]) -> None:
     db.execute("delete from indexed")
-    db.conn.executemany("insert into indexed values (?, ?, ?, ?, ?)", (e[:5] for e in entries))
+    db.conn.executemany("insert into indexed values (?, ?, ?)", rows)
 
 
 def mentioned(db: Database) -> set[str]:

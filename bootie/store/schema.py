@@ -511,13 +511,7 @@ create table batches (
     is_left_out integer not null default 0
 );
 
-create table indexed (
-    kind text not null,
-    key text not null,
-    text text not null,
-    label text not null,
-    status text not null
-);
+create table indexed (kind text not null, key text not null, label text not null);
 
 alter table mention_spans add column batch integer not null default 0;
 alter table pair_spans add column batch integer not null default 0

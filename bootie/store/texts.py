@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from sqlite_utils import Database
 
+from bootie.results import Mention
+
 
 class Place(NamedTuple):
     """Where a mention is, in characters from the start of its document."""
@@ -128,6 +130,16 @@ def replace_parse(db: Database, parse_id: int, arrays: bytes, tokens: int) -> No
         db.execute("update batches set tokens = ? where parse = ?", [tokens, parse_id])
     else:
         db.execute("delete from parses where id = ?", [parse_id])
+
+
+def mentions_at(db: Database, places: Iterable[Place]) -> list[Mention]:
+    read = lru_cache(maxsize=8)(lambda number: document(db, number))
+    mentions = []
+    for number, start, end, sentence_start, sentence_end, _ in places:
+        document_id, content = read(number)
+        sentence = content[sentence_start:sentence_end]
+        mentions.append(Mention(document_id, start, end, sentence, sentence_start))
+    return mentions
 
 
 def save_sentences(db: Database, places: Sequence[Place]) -> list[int]:

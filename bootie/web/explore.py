@@ -84,7 +84,9 @@ def try_out() -> str:
     if not (text := request.args.get("q", "").strip()):
         return render_template("try.html", text=text)
     try:
-        found = worker().ask("Searching your text", lambda loaded: loaded.search(text), text)
+        found = worker().ask(
+            "Searching your text", lambda loaded: loaded.search(text, in_sample=True), text
+        )
     except BootieError as error:
         return render_template("try.html", text=text, fault=Notice(str(error)))
     terms = found.terms[:TERMS_SHOWN]
