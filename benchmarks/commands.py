@@ -113,6 +113,10 @@ def _methods(corpora: Corpora, name: str, size: int) -> Cells:
         measure(BOOTIE, "init", *_inputs(corpora, task, _text(corpora, task, size)), "--db", made)
     with Project(made) as project:
         _, *others = methods_for(project.db)
+        if others and not project.db["vectors"].count:
+            # So that no method is charged for the encoder's work on the documents.
+            project.iterate()
+            project.rewind(0)
     for method in others:
         db = shutil.copy(made, corpora.folder / "commands.db")
         yield f"`{method}`", str(measure(BOOTIE, "iterate", "--method", method, "--db", db))

@@ -13,6 +13,7 @@ import pytest
 import spacy
 from conftest import QUICK, ROOT, write
 from distributed import Client
+from test_large import travels
 from test_resume import news, stored
 
 from bootie import BootieError, Project
@@ -20,6 +21,12 @@ from bootie.corpus import cluster
 from bootie.corpus.workers import Scheduler, in_workers
 
 DASK = str(Path(sys.executable).with_name("dask"))
+SAMPLES = ROOT / "samples"
+OTHER_TASKS = {
+    "topics": (ROOT / "corpora", "--seeds", SAMPLES / "topics"),
+    "senses": (SAMPLES / "banks.jsonl", "--seeds", SAMPLES / "senses", "--word", "bank"),
+    "attributes": (SAMPLES / "articles.jsonl",),
+}
 
 
 class Machines:
@@ -111,6 +118,37 @@ def test_add_and_tag_give_the_same_as_on_one_machine(machines, bootie):
     assert results[0] == results[1]
     assert all('"label": "places"' in output for output in results[0][:3])
     assert '"label": "visits"' in results[0][2]
+
+
+def test_mentions_are_found_on_the_cluster(machines, bootie, monkeypatch):
+    monkeypatch.setattr("bootie.corpus.parse.BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr("bootie.actions.index.PART_BYTES", 10_000)
+    init = ("init", "--seeds", write("towns.txt", "Ashford\nBelwick"), "--corpus", travels())
+
+    def run(db, *how):
+        bootie(*init, *QUICK, *how, "--db", db)
+        bootie("iterate", "--sample", 1000, *how, "--db", db)
+        return stored(db)
+
+    local = run("local.db", "--workers", 1)
+    monkeypatch.setattr("bootie.corpus.workers._in_processes", None)
+
+    assert run("patterns.db", "--scheduler", machines.address) == local
+    assert len(local[0]["mentions"]) > 400
+
+
+@pytest.mark.parametrize("task", OTHER_TASKS)
+def test_the_other_tasks_are_the_same_too(machines, bootie, task):
+    corpus, *options = OTHER_TASKS[task]
+    results = []
+    for db, how in (("a.db", ("--scheduler", machines.address)), ("b.db", ("--workers", 1))):
+        made = bootie("init", "--task", task, "--corpus", corpus, *options, *how, "--db", db)
+        bootie("iterate", "--db", db)
+        tagged = bootie("tag", corpus, *how, "--db", db)
+        results.append((made.stderr.replace(db, ""), tagged.stderr, tagged.stdout, stored(db)))
+
+    assert results[0] == results[1]
+    assert '"score"' in results[0][2]
 
 
 def test_only_a_few_batches_are_read_ahead(machines):

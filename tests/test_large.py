@@ -2,6 +2,7 @@
 
 import json
 import tracemalloc
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -20,8 +21,8 @@ RARE = "Zennor"
 def travels(name="travels.jsonl", documents=240):
     """Each town is in a twelfth of the documents, and one other is in just one."""
     texts = [
-        f"Trip {n}: the mayor of {TOWNS[n % 12]} spoke. Then Ada Reed flew to {TOWNS[n % 12]}."
-        for n in range(documents)
+        f"Trip {n // 60} {n % 60}: the mayor of {town} spoke. Then Ada Reed flew to {town}."
+        for n, town in zip(range(documents), cycle(TOWNS))
     ]
     texts.append(f"A boat sailed past {RARE} and the Bank of Ashford.")
     return write(name, "\n".join(json.dumps({"text": text}) for text in texts))
@@ -76,7 +77,6 @@ def test_the_sample_has_the_only_mention_of_a_rare_seed(sampled):
 def test_search_reads_the_whole_corpus(sampled):
     with Project() as project:
         found = project.search("flew to [X]", limit=14)
-        assert project.search("Ada Reed -> Corby").terms == [("Ada Reed → Corby", 20)]
         assert project.search("Corbi").near_spellings == ["Corby"]
 
     assert found.total == 240
@@ -131,6 +131,8 @@ def test_pairs_are_stated_beyond_the_sample(in_parts, bootie):
 
     assert rows("select status, mentions from pairs where iteration = 1") == [("promoted", 20)] * 2
     assert column("select mentions from pairs where iteration = 0") == [20, 20]
+    with Project() as project:
+        assert project.search("Ada Reed -> Corby").terms == [("Ada Reed → Corby", 20)]
 
 
 def test_init_needs_no_more_memory_for_more_text(in_parts):

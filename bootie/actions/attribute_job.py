@@ -15,7 +15,7 @@ from bootie.attributes.workspace import ArticleWorkspace
 from bootie.corpus.documents import Document, Reading, read_documents
 from bootie.corpus.matching import PhraseIndex
 from bootie.corpus.text import words_of
-from bootie.corpus.workers import Workers, note_local
+from bootie.corpus.workers import Workers
 from bootie.entries import Kind
 from bootie.errors import BootieError, takes_no_seeds
 from bootie.patterns.notation import is_pattern
@@ -60,8 +60,7 @@ class AttributeJob:
     def tag(
         self, documents: Iterable[Document], untrained: bool, workers: Workers
     ) -> Iterator[Filled]:
-        note_local(workers, "Tagging attributes")
-        return self.workspace.tagged(self.workspace.model(), documents)
+        return self.workspace.tagged(self.workspace.model(), documents, workers)
 
     def evaluate(
         self, gold: Any, reading: Reading, rename: Mapping[str, str], untrained: bool

@@ -2,40 +2,36 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from bootie.actions.evaluate import ERRORS_LISTED, measures
 from bootie.actions.match_gold import no_shared_label, own_labels
 from bootie.corpus.documents import Document
 from bootie.errors import BootieError, count
-from bootie.labelling.tag import tagged
-from bootie.labelling.workspace import ItemWorkspace, Model
-from bootie.loop.embeddings import Embeddings
-from bootie.results import Evaluation
+from bootie.results import Evaluation, Labelled
 
 logger = logging.getLogger(__name__)
 
 
 def evaluate(
-    workspace: ItemWorkspace,
-    model: Model,
+    tag: Callable[[Iterable[Document]], Iterator[Labelled]],
+    known: list[str],
     gold: list[tuple[Document, str]],
     rename: Mapping[str, str],
-    embeddings: Embeddings,
 ) -> Evaluation:
     """Score each document's label. Having none is a miss, so the overall recall is the accuracy."""
     if not gold:
         raise BootieError('The gold has no documents.\nGive records with "text" and "label".')
-    names = own_labels(sorted({label for _, label in gold}), model.labels, rename)
-    scored = [(document, names[label]) for document, label in gold if names[label] in model.labels]
+    names = own_labels(sorted({label for _, label in gold}), known, rename)
+    scored = [(document, names[label]) for document, label in gold if names[label] in known]
     if not scored:
-        raise no_shared_label(names.values(), model.labels)
+        raise no_shared_label(names.values(), known)
     if others := len(gold) - len(scored):
         logger.warning(
             f"Not scored, as the project lacks their labels: {count(others, 'document')}."
         )
-    found = tagged(workspace, model, (document for document, _ in scored), embeddings)
+    found = tag(document for document, _ in scored)
     pairs = Counter((label, each.label) for (_, label), each in zip(scored, found, strict=True))
 
     def scores(name: str, labels: Sequence[str]) -> dict[str, Any]:
@@ -49,5 +45,5 @@ def evaluate(
         ((-n, true, said or "") for (true, said), n in pairs.items() if true != said)
     )
     misses = [{"label": true, "tagged": said, "count": -n} for n, true, said in confusions]
-    by_label = [scores(label, [label]) for label in model.labels]
-    return Evaluation(by_label, scores("all", model.labels), misses[:ERRORS_LISTED], [], [])
+    by_label = [scores(label, [label]) for label in known]
+    return Evaluation(by_label, scores("all", known), misses[:ERRORS_LISTED], [], [])

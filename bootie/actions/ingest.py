@@ -16,7 +16,7 @@ from bootie.corpus.documents import FORMATS, Document, Reading, read_documents, 
 from bootie.corpus.parse import BATCH_CHARACTERS, parse
 from bootie.corpus.parsed import Parsed
 from bootie.corpus.text import TOKEN
-from bootie.corpus.workers import Workers, check_workers, note_local
+from bootie.corpus.workers import Workers, check_workers
 from bootie.errors import BootieError, count
 from bootie.results import Changes
 from bootie.store import connection, index, read_ids, texts, vectors
@@ -52,10 +52,8 @@ class Parsing(NamedTuple):
 
 
 def check_parsing(db: Database, parsing: Parsing) -> None:
-    if connection.task(db) == "attributes":
-        note_local(parsing.workers, "Reading articles")
-    else:
-        check_workers(parsing.workers, connection.settings(db)["model"])
+    model = None if connection.task(db) == "attributes" else connection.settings(db)["model"]
+    check_workers(parsing.workers, model)
 
 
 @dataclass
@@ -122,11 +120,11 @@ def _parse(db: Database, last: int, characters: int, parsing: Parsing) -> None:
     """Parse the documents whose numbers come after `last`."""
     # In order of content, so that neither the order of the files nor their names has any effect.
     documents = texts.texts_after(db, last)
+    # A single batch is not worth leaving a folder behind for.
+    unfinished = parsing.unfinished if characters > BATCH_CHARACTERS else None
     if connection.task(db) == "attributes":
-        batches = cut_in_batches(documents)
+        batches = cut_in_batches(documents, parsing.workers, unfinished)
     else:
-        # A single batch is not worth leaving a folder behind for.
-        unfinished = parsing.unfinished if characters > BATCH_CHARACTERS else None
         batches = parse(documents, connection.settings(db)["model"], parsing.workers, unfinished)
     done, progress = 0, parsing.progress or (lambda done, total: None)
     for batch in batches:

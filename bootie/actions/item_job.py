@@ -1,6 +1,8 @@
 """What the commands do in a project of topics or senses."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,25 +15,28 @@ from bootie.actions.jobs import last_method
 from bootie.corpus.documents import Document, Reading
 from bootie.corpus.matching import mentions_of
 from bootie.corpus.text import term_key
-from bootie.corpus.workers import Workers, note_local
+from bootie.corpus.workers import Scheduler, Workers, here_or_cluster, in_workers
 from bootie.entries import Kind
 from bootie.errors import count, no_patterns, no_seeds, quoted
 from bootie.labelling import iterate, tag
 from bootie.labelling.keywords import KeywordJudge
-from bootie.labelling.workspace import ItemWorkspace, Model
+from bootie.labelling.reader import Model
+from bootie.labelling.workspace import ItemWorkspace
 from bootie.loop.embeddings import Embeddings
 from bootie.results import Evaluation, Iteration, Labelled, Search, Stop
 from bootie.seeds import identify
 from bootie.steering.item_questions import document_questions, keyword_questions
 from bootie.steering.queue import Asked, mixed
+from bootie.store import connection
 from bootie.tasks.near import near_words
 
 
 class ItemJob:
     def __init__(self, db: Database) -> None:
         self.db, self._workspace = db, ItemWorkspace(db)
+        self._encoder: str = connection.settings(db)["encoder"]
         # Kept for the next evaluation, but never saved: gold is no part of the project.
-        self._gold_vectors = Embeddings(db)
+        self._gold_vectors = Embeddings(self._encoder, db)
 
     @property
     def workspace(self) -> ItemWorkspace:
@@ -71,15 +76,27 @@ class ItemJob:
     def tag(
         self, documents: Iterable[Document], untrained: bool, workers: Workers
     ) -> Iterator[Labelled]:
-        note_local(workers, "Tagging topics and senses")
-        return tag.tagged(self.workspace, self._model(), documents)
+        # New texts' vectors are dropped after each batch. A cluster cannot look up the project's.
+        db = None if isinstance(workers, Scheduler) else self.db
+        return self._tagged(documents, partial(Embeddings, self._encoder, db), workers)
 
     def evaluate(
         self, gold: Any, reading: Reading, rename: Mapping[str, str], untrained: bool
     ) -> Evaluation:
         files = inputs.corpus_files(gold, taker='"bootie evaluate"')
         documents = list(inputs.read_labelled(files, reading, Path()))
-        return evaluate(self.workspace, self._model(), documents, rename, self._gold_vectors)
+        tagged = partial(self._tagged, embeddings=lambda: self._gold_vectors)
+        return evaluate(tagged, self._model().labels, documents, rename)
+
+    def _tagged(
+        self,
+        documents: Iterable[Document],
+        embeddings: Callable[[], Embeddings],
+        workers: Workers = None,
+    ) -> Iterator[Labelled]:
+        function = partial(tag.tag_batch, self._model(), self._workspace.space, embeddings)
+        found = in_workers(function, tag.batches_of(documents), here_or_cluster(workers))
+        return chain.from_iterable(found)
 
     def _model(self) -> Model:
         if not self.workspace.labels:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from sqlite_utils import Database
 
 from bootie.actions.lexicon_tagger import rejections, rule_tagger
-from bootie.corpus.workers import Result, Scheduler, Workers, in_batches, in_workers
+from bootie.corpus.workers import Result, Workers, here_or_cluster, in_batches, in_workers
 from bootie.store import tagger as stored
 from bootie.tagging.dictionary import Dictionary
 from bootie.tagging.rules import RuleTagger
@@ -42,7 +42,7 @@ def tagged(
         most, model = PARSED_AT_ONCE, tagger.model
     else:
         most, model = TAGGED_AT_ONCE, None
-        workers = workers if isinstance(workers, Scheduler) else 1
+        workers = here_or_cluster(workers)
     for batch, taggings in by_batch(tagger.tag, documents, most, workers, model):
         for document, tagging in zip(batch, taggings, strict=True):
             yield *document, tagging

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from bootie.corpus.parse import ParsedBatch
+from bootie.corpus.parse import ParsedBatch, resumable
 from bootie.corpus.parsed import Flag, Parsed
 from bootie.corpus.spans import following, previous
 from bootie.corpus.tokenise import plain_tokens
-from bootie.corpus.workers import in_batches
+from bootie.corpus.workers import Workers, in_batches
+from bootie.store.unfinished import Unfinished
 
 BATCH_CHARACTERS = 1_000_000
 
@@ -27,7 +28,13 @@ def cut(documents: Iterable[tuple[int, str]]) -> Parsed:
     return replace(tokens.parsed, flags=tokens.parsed.flags | opens * np.uint8(Flag.OPENS_SENTENCE))
 
 
-def cut_in_batches(documents: Iterable[tuple[int, str]]) -> Iterator[ParsedBatch]:
+def cut_in_batches(
+    documents: Iterable[tuple[int, str]], workers: Workers, unfinished: Unfinished | None
+) -> Iterator[ParsedBatch]:
     """Stand in for `parse`."""
-    for batch in in_batches(documents, lambda document: len(document[1]), BATCH_CHARACTERS):
-        yield ParsedBatch(cut(batch).to_bytes(), sum(len(text) for _, text in batch), {})
+    batches = in_batches(documents, lambda document: len(document[1]), BATCH_CHARACTERS)
+    return resumable(_cut_batch, batches, None, workers, unfinished)
+
+
+def _cut_batch(batch: list[tuple[int, str]]) -> ParsedBatch:
+    return ParsedBatch(cut(batch).to_bytes(), sum(len(text) for _, text in batch), {})

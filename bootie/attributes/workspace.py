@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from bootie.attributes.overview import stored_fields
 from bootie.attributes.tags import learn_tags
 from bootie.corpus.documents import Document
 from bootie.corpus.parsed import Parsed
-from bootie.corpus.workers import in_batches
+from bootie.corpus.workers import Workers, here_or_cluster, in_batches, in_workers
 from bootie.entries import ACCEPTED
 from bootie.errors import BootieError
 from bootie.loop.loaded import Loaded
@@ -68,22 +70,16 @@ class ArticleWorkspace(Loaded):
             pages = Pages(articles, self._parsed(numbers), model.tags)
             yield from zip(numbers, model.fill(pages, groups), strict=True)
 
-    def tagged(self, model: Model, documents: Iterable[Document]) -> Iterator[Filled]:
+    def tagged(
+        self, model: Model, documents: Iterable[Document], workers: Workers = None
+    ) -> Iterator[Filled]:
         """Read the store now, and give new articles' attributes and links as they are wanted."""
         stored = stored_fields(self.db)
-        groups, linker = self._groups(model, stored), Linker(stored)
-
-        def tag(articles: list[Article]) -> Iterator[Filled]:
-            pages = Pages(articles, cut(enumerate(each.text for each in articles)), model.tags)
-            found = zip(
-                model.fill(pages, groups), linker.links(articles, pages.tokens), strict=True
-            )
-            return (filled._replace(links=links) for filled, links in found)
-
+        tag = partial(_tag_batch, model, self._groups(model, stored), Linker(stored))
         # A record's own values must have no part in what is predicted for it.
         new = (article_from(document)._replace(attributes={}) for document in documents)
         batches = in_batches(new, lambda article: len(article.text) + 500, AT_ONCE)
-        return (filled for batch in batches for filled in tag(batch))
+        return chain.from_iterable(in_workers(tag, batches, here_or_cluster(workers)))
 
     def _articles(self) -> dict[int, Article]:
         """Return the articles by number, in an order that depends on their content alone."""
@@ -113,3 +109,11 @@ class ArticleWorkspace(Loaded):
         numbers = (texts.find_document(self.db, page.id) or 0 for page in lists)
         pages = [article_from(Document(*texts.record(self.db, number))) for number in numbers]
         return Groups(stored, pages, model.schemas)
+
+
+def _tag_batch(
+    model: Model, groups: Groups, linker: Linker, articles: list[Article]
+) -> list[Filled]:
+    pages = Pages(articles, cut(enumerate(each.text for each in articles)), model.tags)
+    found = zip(model.fill(pages, groups), linker.links(articles, pages.tokens), strict=True)
+    return [filled._replace(links=links) for filled, links in found]

@@ -14,6 +14,7 @@ from bootie.corpus.installed import Versions, installed
 from bootie.errors import BootieError
 
 try:
+    import cloudpickle
     import dask
     import distributed
 except ImportError as error:
@@ -76,7 +77,7 @@ class Cluster:
         """Return what starts the function on a batch, and gives a way to wait for the result."""
         # A tagger may be large, so it is sent once. As a task's result it outlives any worker.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}):
-            sent = self._submit(bytes, pickle.dumps(function))
+            sent = self._submit(bytes, cloudpickle.dumps(function))
 
         def start(batch: Any) -> Callable[[], Any]:
             # As bytes, or Dask would search every list and tuple in the batch for tasks.

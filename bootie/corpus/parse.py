@@ -2,20 +2,18 @@
 
 import json
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from hashlib import sha256
 from itertools import chain
 from typing import NamedTuple, Self
 
-from bootie.corpus.installed import Versions, installed
+from bootie.corpus.installed import installed
 from bootie.corpus.passages import Passage, numbered_passages
-from bootie.corpus.workers import Workers, in_batches, in_workers
+from bootie.corpus.workers import Work, Workers, in_batches, in_workers
 from bootie.store.unfinished import Unfinished
 
 BATCH_CHARACTERS = 60_000
-
-Batch = list[tuple[int, Passage]]
 
 
 class ParsedBatch(NamedTuple):
@@ -46,26 +44,27 @@ def parse(
     """
     passages = numbered_passages(documents)
     batches = in_batches(passages, lambda numbered: len(numbered[1].text), BATCH_CHARACTERS)
-    # If the model's files cannot be found, there is no telling whether they have changed.
-    if unfinished and all((versions := installed(model)).values()):
-        return _resuming(batches, model, versions, workers, unfinished)
-    return _parse_batches(batches, model, workers)
+    return resumable(partial(_parse_batch, model), batches, model, workers, unfinished)
 
 
-def _resuming(
-    batches: Iterator[Batch],
-    model: str,
-    versions: Versions,
+def resumable(
+    function: Callable[[Work], ParsedBatch],
+    batches: Iterator[Work],
+    model: str | None,
     workers: Workers,
-    unfinished: Unfinished,
+    unfinished: Unfinished | None,
 ) -> Iterator[ParsedBatch]:
     """Take what an earlier run left, up to the first batch that it lacks. Keep the rest."""
+    # If the model's files cannot be found, there is no telling whether they have changed.
+    if not unfinished or not all((versions := installed(model)).values()):
+        yield from in_workers(function, batches, workers, model)
+        return
     keys: deque[str] = deque()
 
-    def key(batch: Batch) -> str:
+    def key(batch: Work) -> str:
         return sha256(json.dumps([model, versions, batch]).encode()).hexdigest()
 
-    def noted(batch: Batch) -> Batch:
+    def noted(batch: Work) -> Work:
         keys.append(key(batch))
         return batch
 
@@ -73,16 +72,12 @@ def _resuming(
         if content := unfinished.get(key(batch)):
             yield ParsedBatch.resumed(content)
             continue
-        for parsed in _parse_batches(map(noted, chain([batch], batches)), model, workers):
+        for parsed in in_workers(function, map(noted, chain([batch], batches)), workers, model):
             unfinished.put(keys.popleft(), parsed.to_bytes())
             yield parsed
 
 
-def _parse_batches(batches: Iterable[Batch], model: str, workers: Workers) -> Iterator[ParsedBatch]:
-    return in_workers(partial(_parse_batch, model), batches, workers, model)
-
-
-def _parse_batch(model: str, batch: Batch) -> ParsedBatch:
+def _parse_batch(model: str, batch: list[tuple[int, Passage]]) -> ParsedBatch:
     # spaCy takes a second to import, and only the processes that parse need it.
     from bootie.corpus.annotate import annotate, model_versions
 

@@ -1,6 +1,5 @@
 """Sharing batches of work between processes, here or on a cluster."""
 
-import logging
 import os
 import signal
 import threading
@@ -21,8 +20,6 @@ ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_
 
 Work = TypeVar("Work")
 Result = TypeVar("Result")
-
-logger = logging.getLogger(__name__)
 
 
 class Scheduler(NamedTuple):
@@ -56,10 +53,9 @@ def check_workers(workers: Workers, model: str | None) -> None:
             pass
 
 
-def note_local(workers: Workers, work: str) -> None:
-    """Say so if a cluster was named for work that cannot be shared."""
-    if isinstance(workers, Scheduler):
-        logger.warning(f"{work} runs on this machine alone, so --scheduler is not used.")
+def here_or_cluster(workers: Workers) -> Workers:
+    """For work that is quicker than sending its model to another process with each batch."""
+    return workers if isinstance(workers, Scheduler) else 1
 
 
 def in_workers(

@@ -1,6 +1,6 @@
 """Labelling new documents, or the occurrences of a word in them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -9,40 +9,43 @@ from bootie.corpus.text import TOKEN
 from bootie.corpus.tokenise import plain_tokens
 from bootie.corpus.workers import in_batches
 from bootie.errors import quoted
-from bootie.labelling.workspace import ItemWorkspace, Model, keywords_in
+from bootie.labelling.reader import Model, allowed_labels
+from bootie.labelling.space import Space
+from bootie.labelling.workspace import keywords_in
 from bootie.loop.embeddings import Embeddings
 from bootie.results import Labelled, Span
 
 AT_ONCE = 2_000_000  # Characters.
 
 
-def tagged(
-    workspace: ItemWorkspace,
-    model: Model,
-    documents: Iterable[Document],
-    kept: Embeddings | None = None,
-) -> Iterator[Labelled]:
-    """New texts' vectors are dropped after each batch, unless there is somewhere to keep them."""
-    for batch in in_batches(documents, lambda document: len(document.text) + 500, AT_ONCE):
-        spans: list[list[Span]] = [[] for _ in batch]
-        for number, span in _spans(workspace, model, batch, kept or Embeddings(workspace.db)):
-            spans[number].append(span)
-        for document, found in zip(batch, spans, strict=True):
-            yield _summed_up(document, found, has_spans=bool(workspace.words))
+def batches_of(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    return in_batches(documents, lambda document: len(document.text) + 500, AT_ONCE)
+
+
+def tag_batch(
+    model: Model, space: Space, embeddings: Callable[[], Embeddings], batch: list[Document]
+) -> list[Labelled]:
+    spans: list[list[Span]] = [[] for _ in batch]
+    for number, span in _spans(model, space, batch, embeddings()):
+        spans[number].append(span)
+    return [
+        _summed_up(document, found, has_spans=bool(model.reader.words))
+        for document, found in zip(batch, spans, strict=True)
+    ]
 
 
 def _spans(
-    workspace: ItemWorkspace, model: Model, batch: list[Document], embeddings: Embeddings
+    model: Model, space: Space, batch: list[Document], embeddings: Embeddings
 ) -> Iterator[tuple[int, Span]]:
     documents = {number: each for number, each in enumerate(batch) if TOKEN.search(each.text)}
     tokens = plain_tokens((number, document.text) for number, document in documents.items())
-    items = workspace.items_in(tokens, documents)
+    items = model.reader.items(tokens, documents)
     if not len(items):
         return
-    rows = workspace.space.rows(items, workspace.meanings(items, embeddings))
+    rows = space.rows(items, model.reader.meanings(items, embeddings))
     has_keyword = keywords_in(tokens, items, [entry.key for entry in model.keywords])
-    allowed = workspace.allowed(items, documents)
-    probabilities = workspace.probabilities(model, rows, has_keyword @ model.weights, allowed)
+    allowed = allowed_labels(model.labels, model.decisions, items, documents)
+    probabilities = model.probabilities(rows, has_keyword @ model.weights, allowed)
     for item in np.flatnonzero(probabilities.any(axis=1)).tolist():
         label = model.labels[probabilities[item].argmax()]
         present = sorted(

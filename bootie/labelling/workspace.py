@@ -1,9 +1,7 @@
 """A project of topics or senses, in memory."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -17,12 +15,12 @@ from bootie.corpus.tokens import Tokens
 from bootie.entries import GIVEN, HELD, Entry, held_labels
 from bootie.errors import BootieError
 from bootie.labelling.learners import Examples, fitted, taught_labels
-from bootie.labelling.space import Rows, Space
+from bootie.labelling.reader import Model, Reader, allowed_labels
+from bootie.labelling.space import Space
 from bootie.learn.base import UNLABELLED
-from bootie.loop.embeddings import Embeddings
 from bootie.loop.loaded import Loaded
 from bootie.store import connection, index, texts
-from bootie.tasks.items import Items, sense_items, topic_items, views_in
+from bootie.tasks.items import Items, views_in
 
 # A seed keyword has one vote. Promoted ones share the classifier's mistakes, so have less.
 PROMOTED_VOTE = 0.25
@@ -30,19 +28,12 @@ PROMOTED_VOTE = 0.25
 MOST_ENCODED_TOKENS = 1_000_000
 
 
-class Model(NamedTuple):
-    labels: list[str]
-    keywords: list[Entry]
-    weights: np.ndarray  # Keywords by labels: their votes.
-    probabilities: Callable[[Rows, np.ndarray], np.ndarray]
-    examples: Examples
-
-
 class ItemWorkspace(Loaded):
+    examples: Examples  # Those of the latest model.
     _fit: tuple[tuple[str, list[Entry]], Model] | None = None
 
     def _forget(self) -> None:
-        for name in ("documents", "items", "space", "_view_names"):
+        for name in ("documents", "items", "space", "reader"):
             self.__dict__.pop(name, None)
         self._fit = None
 
@@ -51,14 +42,20 @@ class ItemWorkspace(Loaded):
         return {number: Document(*rest) for number, *rest in texts.by_content(self.db)}
 
     @cached_property
+    def reader(self) -> Reader:
+        names = sorted({name for each in self.documents.values() for name in views_in(each)})
+        is_worth_encoding = bool(self.words) or len(self.tokens) <= MOST_ENCODED_TOKENS
+        return Reader(self.words, names * (len(names) > 1), bool(self.embed) and is_worth_encoding)
+
+    @cached_property
     def items(self) -> Items:
-        return self.items_in(self.tokens, self.documents)
+        return self.reader.items(self.tokens, self.documents)
 
     @cached_property
     def space(self) -> Space:
         if not len(self.items):
             raise BootieError('There is nothing to label.\nAdd text with "bootie add --corpus".')
-        return Space(self.items, self.meanings(self.items, self.embeddings))
+        return Space(self.items, self.reader.meanings(self.items, self.embeddings))
 
     @cached_property
     def words(self) -> list[str]:
@@ -73,26 +70,9 @@ class ItemWorkspace(Loaded):
     def keywords(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.kind == "term" and entry.status in HELD]
 
-    def items_in(self, tokens: Tokens, documents: dict[int, Document]) -> Items:
-        if self.words:
-            return sense_items(tokens, documents, self.words)
-        return topic_items(tokens, documents, self._view_names)
-
-    @property
-    def uses_encoder(self) -> bool:
-        return bool(self.embed) and (bool(self.words) or len(self.tokens) <= MOST_ENCODED_TOKENS)
-
-    def meanings(self, items: Items, embeddings: Embeddings) -> np.ndarray | None:
-        if not self.uses_encoder:
-            return None
-        return embeddings.in_context(items.passages) if self.words else embeddings(items.passages)
-
     def model(self, method: str) -> Model:
         """Fit a method to the present seeds and keywords. Nothing else goes into it."""
-        basis = (
-            method,
-            [entry for entry in self.entries if entry.status in HELD or entry.kind == "document"],
-        )
+        basis = method, [e for e in self.entries if e.status in HELD or e.kind == "document"]
         if self._fit is None or self._fit[0] != basis:
             weights = self._weights()
             examples = self._examples(weights)
@@ -102,50 +82,17 @@ class ItemWorkspace(Loaded):
                     f"{which} has examples of its own, and two must.\n"
                     'Add keywords or documents for the rest, if only as "other", with "bootie add".'
                 )
-            probabilities = fitted(method, examples)
-            self._fit = basis, Model(self.labels, self.keywords, weights, probabilities, examples)
+            guess = fitted(method, examples)
+            model = Model(self.reader, self.labels, self.keywords, weights, self._decisions, guess)
+            self._fit, self.examples = (basis, model), examples
         return self._fit[1]
-
-    def allowed(self, items: Items, documents: dict[int, Document]) -> np.ndarray:
-        """Items by labels: those that the user's own word on each item's text leaves open."""
-        labels, by_key = self.labels, defaultdict(list)
-        for entry in self.entries:
-            if entry.kind == "document" and entry.label in labels:
-                by_key[entry.key].append(entry)
-        allowed = np.ones((len(items), len(labels)), bool)
-        digests = {number: each.digest for number, each in documents.items()} if by_key else {}
-        places = zip(map(digests.get, items.document.tolist()), items.start.tolist(), strict=True)
-        for row, (digest, start) in zip(allowed, places, strict=True):
-            own = by_key.get(f"{digest}:{start}") or by_key.get(f"{digest}:", [])
-            given = [entry.label for entry in own if entry.status in GIVEN]
-            if own:
-                rejected = [entry.label for entry in own]
-                row[:] = np.isin(labels, given) if given else ~np.isin(labels, rejected)
-        return allowed
-
-    def probabilities(
-        self, model: Model, rows: Rows, votes: np.ndarray, allowed: np.ndarray
-    ) -> np.ndarray:
-        """Give the user's own labels, and none where there is nothing to go on."""
-        is_seen = (np.diff(rows.words.indptr) > 0) | votes.any(axis=1) | self.uses_encoder
-        guesses = model.probabilities(rows, votes) * is_seen[:, None]
-        left = guesses * allowed
-        left = (
-            left
-            * guesses.sum(axis=1, keepdims=True)
-            / np.maximum(left.sum(axis=1, keepdims=True), 1e-300)
-        )
-        return np.where(allowed.sum(axis=1, keepdims=True) == 1, allowed, left)
 
     def labelled(self, method: str) -> tuple[np.ndarray, list[float]]:
         """Return the number of each of the project's items' labels, or -1, and its score."""
-        model = self.model(method)
-        found = self.probabilities(
-            model, model.examples.rows, model.examples.votes, model.examples.allowed
-        )
-        return np.where(found.any(axis=1), found.argmax(axis=1), UNLABELLED), found.max(
-            axis=1
-        ).tolist()
+        model, own = self.model(method), self.examples
+        found = model.probabilities(own.rows, own.votes, own.allowed)
+        labels = np.where(found.any(axis=1), found.argmax(axis=1), UNLABELLED)
+        return labels, found.max(axis=1).tolist()
 
     def save_mentions(self) -> None:
         """Bring the mentions into line with the keywords that are now held."""
@@ -155,10 +102,9 @@ class ItemWorkspace(Loaded):
         spans, key = mentions_of(self.tokens, keys)
         index.insert_mentions(self.db, [keys[n] for n in key.tolist()], self.tokens.places(spans))
 
-    @cached_property
-    def _view_names(self) -> list[str]:
-        names = sorted({name for each in self.documents.values() for name in views_in(each)})
-        return names if len(names) > 1 else []
+    @property
+    def _decisions(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.kind == "document"]
 
     def _is_copy(self) -> np.ndarray:
         contents = [self.documents[number].text for number in self.items.document.tolist()]
@@ -175,7 +121,7 @@ class ItemWorkspace(Loaded):
 
     def _examples(self, weights: np.ndarray) -> Examples:
         labels, keywords = self.labels, self.keywords
-        allowed = self.allowed(self.items, self.documents)
+        allowed = allowed_labels(labels, self._decisions, self.items, self.documents)
         votes = keywords_in(self.tokens, self.items, [entry.key for entry in keywords]) @ weights
         columns: dict[int, list[int]] = {label: [] for label in range(len(labels))}
         for entry in keywords:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,12 +10,13 @@ import numpy as np
 from sqlite_utils import Database
 
 from bootie.errors import BootieError
-from bootie.store import connection, vectors
+from bootie.store import vectors
 
 if TYPE_CHECKING:
     from bootie.corpus.encoder import Encoder
 
 DEFAULT_ENCODER, NO_ENCODER = "Xenova/all-MiniLM-L6-v2", "none"
+LONGEST_KEY = 100
 
 logger = logging.getLogger(__name__)
 
@@ -40,8 +42,9 @@ def choose_encoder(name: str | None) -> dict[str, str]:
 
 
 class Embeddings:
-    def __init__(self, db: Database) -> None:
-        self.db = db
+    def __init__(self, encoder: str, db: Database | None) -> None:
+        """Without a project, every vector is computed anew."""
+        self.encoder, self.db = encoder, db
         self._known: dict[str, bytes] = {}
         self._unsaved: dict[str, bytes] = {}
 
@@ -56,21 +59,28 @@ class Embeddings:
         self, texts: Sequence[str], compute: Callable[[list[str]], list[bytes]], prefix: str = ""
     ) -> np.ndarray:
         """Return vectors from any model. One that is not the project's encoder needs a prefix."""
-        keys = [prefix + text for text in texts]
-        self._known |= vectors.read(self.db, {key for key in keys if key not in self._known})
-        if missing := sorted({key for key in keys if key not in self._known}):
-            found = compute([key.removeprefix(prefix) for key in missing])
-            computed = dict(zip(missing, found, strict=True))
+        keys = [_key(prefix + text) for text in texts]
+        if self.db is not None:
+            self._known |= vectors.read(self.db, {key for key in keys if key not in self._known})
+        named = zip(keys, texts, strict=True)
+        if missing := {key: text for key, text in sorted(named) if key not in self._known}:
+            computed = dict(zip(missing, compute(list(missing.values())), strict=True))
             self._known |= computed
             self._unsaved |= computed
         joined = b"".join(self._known[key] for key in keys)
         return np.frombuffer(joined, np.int8).reshape(len(texts), -1).astype(np.float32)
 
     def save(self) -> None:
-        vectors.save(self.db, self._unsaved)
+        if self.db is not None:
+            vectors.save(self.db, self._unsaved)
         self._unsaved = {}
 
     def _encoder(self) -> "Encoder":
         from bootie.corpus.encoder import load_encoder
 
-        return load_encoder(connection.settings(self.db)["encoder"])
+        return load_encoder(self.encoder)
+
+
+def _key(text: str) -> str:
+    """A key is stored twice, so a passage would take more room than its vector."""
+    return text if len(text) <= LONGEST_KEY else blake2b(text.encode(), digest_size=16).hexdigest()

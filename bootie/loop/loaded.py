@@ -21,7 +21,7 @@ class Loaded:
 
     def __init__(self, db: Database) -> None:
         self.db = db
-        self.embeddings = Embeddings(db)
+        self.embeddings = Embeddings(connection.settings(db)["encoder"], db)
         self._version: tuple[tuple[int, int], list[int]] | None = None
 
     def refresh(self) -> None:
@@ -35,13 +35,13 @@ class Loaded:
                 )
             sample = sorted(set(texts.parse_ids(db)) - set(left_out))
             self.tokens = StoredTokens(texts.read_parses(db, sample))
-            self.embeddings, self._version = Embeddings(db), version
+            self.embeddings, self._version = Embeddings(self.embeddings.encoder, db), version
             self._forget()
         self.entries = log.standing(db)
 
     @property
     def embed(self) -> Embed | None:
-        return None if connection.settings(self.db)["encoder"] == NO_ENCODER else self.embeddings
+        return None if self.embeddings.encoder == NO_ENCODER else self.embeddings
 
     def mentions(self, spans: Spans) -> list[Mention]:
         return texts.mentions_at(self.db, self.tokens.places(spans))

@@ -1,6 +1,7 @@
 """Finding relations in text that the project has not seen."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,8 @@ class RelationTagger:
     """It judges a statement as the loop does, but learns nothing from the new text."""
 
     def __init__(self, relations: Relations, method_name: str) -> None:
-        self._db, self._views = relations.db, relations.views
+        self._views = relations.views
+        self._embeddings = partial(Embeddings, relations.terms.embeddings.encoder, relations.db)
         self._lexicon, self._types = relations.lexicon(), relations.types()
         rejected = [e for e in relations.entries if (e.kind, e.status) == ("pair", REJECTED)]
         self._rejected = [
@@ -43,7 +45,7 @@ class RelationTagger:
         if not task.size:
             return
         # The new text's vectors are dropped with the batch, and never enter the project.
-        rows = Rows(task, views.embed and Embeddings(self._db), like=views)
+        rows = Rows(task, views.embed and self._embeddings(), like=views)
         scores = permitted(rows, views, lexicon, self._types, self._judge(rows))
         for row, rejected in zip(scores, self._rejected, strict=True):
             row[np.isin(task.item, task.items_for(rejected))] = 0
