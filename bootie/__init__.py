@@ -2,5 +2,6 @@
 
 from bootie.errors import BootieError
 from bootie.project import Project
+from bootie.stages import listening
 
-__all__ = ["BootieError", "Project"]
+__all__ = ["BootieError", "Project", "listening"]

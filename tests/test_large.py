@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from conftest import QUICK, column, rows, state, write
 
-from bootie import Project
+from bootie import Project, listening
 from bootie.actions import index
 from bootie.corpus import parse
 
@@ -147,6 +147,15 @@ def test_init_needs_no_more_memory_for_more_text(in_parts):
     peak(100)  # What is loaded once is loaded now.
 
     assert peak(2400) < 1.5 * peak(300)
+
+
+def test_the_search_for_mentions_says_how_far_it_is(sampled):
+    heard = []
+    with Project() as project, listening(lambda *report: heard.append(report)):
+        project.accept("mayor")
+
+    assert len(heard) > 3
+    assert heard == [("Finding mentions", done, len(heard) - 1) for done in range(len(heard))]
 
 
 def test_only_terms_are_sampled(small, bootie):

@@ -16,6 +16,7 @@ from bootie.corpus.workers import Result, Workers, in_batches, in_workers
 from bootie.entries import HELD, PROMOTED, SEED, Entry, is_relational
 from bootie.errors import BootieError, quoted
 from bootie.seeds import with_tab
+from bootie.stages import stage
 from bootie.store import connection, index, log, pairs, texts
 from bootie.tasks.near import nearest
 
@@ -30,7 +31,6 @@ logger = logging.getLogger(__name__)
 class Indexer(NamedTuple):
     db: Database
     workers: Workers = None
-    progress: Callable[[int, int], None] | None = None  # It gets the parts done, and their total.
 
     def update(self, new: Sequence[Entry] = (), *, needs_one: bool = False) -> None:
         """Find the mentions in new text and of what has changed, and name the `new` that have none.
@@ -78,9 +78,7 @@ class Indexer(NamedTuple):
     ) -> dict[str, set[int]]:
         """Store the mentions, and return the batches that have each key that was sought."""
         batches: dict[str, set[int]] = defaultdict(set)
-        progress = self.progress or (lambda done, total: None)
-        for done, found in enumerate(self._each(index_part, request, parts)):
-            progress(done, len(parts))
+        for found in self._each(index_part, request, parts):
             index.save_sizes(self.db, found.sizes)
             index.insert_mentions(self.db, found.keys, found.places)
             index.insert_statements(self.db, found.stated)
@@ -88,7 +86,6 @@ class Indexer(NamedTuple):
                 batches[key] |= own
             if until_found and all(batches[entry.key] for entry in request.sought):
                 break
-        progress(len(parts), len(parts))
         index.save_indexed(self.db, set(map(_identity, request.entries)))
         return batches
 
@@ -107,7 +104,8 @@ class Indexer(NamedTuple):
         self, function: Callable[[Request, Part], Result], request: Request, parts: list[list[int]]
     ) -> Iterator[Result]:
         stored = (texts.read_parses(self.db, part) for part in parts)
-        return in_workers(partial(function, request), map(list, stored), self.workers)
+        found = in_workers(partial(function, request), map(list, stored), self.workers)
+        return stage("Finding mentions", found, len(parts))
 
 
 def _parts(batches: list[index.Batch]) -> list[list[int]]:

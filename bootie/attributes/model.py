@@ -19,6 +19,7 @@ from bootie.corpus.parsed import Parsed
 from bootie.corpus.spans import Spans
 from bootie.learn.crf import Weights
 from bootie.results import Filled
+from bootie.stages import stage
 
 LEAST_EXAMPLES = 2
 LEAST_SCORE = 0.2
@@ -101,7 +102,7 @@ def train(articles: Sequence[Article], parsed: Parsed, tags: Tags) -> Model:
     stated = Spans.joined(*(found.stated for found in matches.values()))
     attribute = np.repeat(np.arange(len(examples)), list(examples.values()))
     extractors = {}
-    for name in names:
+    for name in stage("Training", names, len(names)):
         if examples.get(name, 0) >= LEAST_EXAMPLES:
             has = np.array([name in article.attributes for article in articles])
             could = np.array([name in by_class[article.infobox or ""] for article in articles])

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from bootie.cli import ask, attributes, build, deploy, look, review, steer
+from bootie.cli.bars import bars_for_stages
 from bootie.cli.output import note
 from bootie.errors import BootieError
 from bootie.safe_text import harmless
@@ -25,7 +26,8 @@ class _Commands(click.Group):
         logger, notices = logging.getLogger("bootie"), _Notices()
         logger.addHandler(notices)
         try:
-            return super().invoke(ctx)
+            with bars_for_stages():
+                return super().invoke(ctx)
         except BootieError as error:
             raise click.ClickException(harmless(str(error))) from error
         except OSError as error:

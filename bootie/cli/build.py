@@ -3,17 +3,19 @@
 import shutil
 import sys
 import textwrap
-from contextlib import ExitStack
-from functools import partial
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
 
 from bootie.cli import attributes, options
-from bootie.cli.output import INDEXING, indexing_bar, progress_bar, say
+from bootie.cli.bars import progress_bar
+from bootie.cli.output import say
 from bootie.errors import count
 from bootie.loop.methods import METHODS, TASKS
 from bootie.project import Project
+from bootie.project.base import Progress
 from bootie.results import Iteration, Scored
 
 PATTERNS_SHOWN = 3
@@ -45,11 +47,8 @@ PATTERNS_SHOWN = 3
 @options.db
 def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     """Make a project from seeds and a corpus (by default, corpora/)."""
-    with progress_bar("Reading") as update:
-        parsing, indexing = (partial(update, stage=stage) for stage in ("Parsing", INDEXING))
-        project = Project.init(
-            db, corpus=corpus or "corpora", progress=parsing, on_index=indexing, **arguments
-        )
+    with _parsing_bar() as progress:
+        project = Project.init(db, corpus=corpus or "corpora", progress=progress, **arguments)
     with project:
         status = project.status()
     if status.infoboxes:
@@ -92,18 +91,13 @@ def iterate(project: Project, **arguments: Any) -> None:
             run = project.iterate(**arguments)
         attributes.print_run(project, run)
         return
-    with ExitStack() as loading, indexing_bar() as indexing:
+    with ExitStack() as loading:
         loading.enter_context(progress_bar("Loading"))
 
         def show(iteration: Iteration) -> None:
             loading.close()
             _print_iteration(iteration)
 
-        def show_indexing(done: int, total: int) -> None:
-            loading.close()
-            indexing(done, total)
-
-        project.on_index = show_indexing
         run = project.iterate(on_iteration=show, **arguments)
     terms = count(sum(len(iteration.terms) for iteration in run.iterations), "term")
     patterns = count(sum(len(iteration.patterns) for iteration in run.iterations), "pattern")
@@ -135,9 +129,8 @@ def add(project: Project, texts: tuple[str, ...], label: str | None, **arguments
     """Add seeds or documents. Only new text is parsed."""
     if not (texts or arguments["seeds"] or arguments["corpus"]):
         raise click.UsageError("Give a term or pattern, --seeds or --corpus.")
-    with progress_bar("Reading") as update:
-        parsing, project.on_index = (partial(update, stage=s) for s in ("Parsing", INDEXING))
-        changes = project.add(*texts, label=label, progress=parsing, **arguments)
+    with _parsing_bar() as progress:
+        changes = project.add(*texts, label=label, progress=progress, **arguments)
     say(f"Added {count(changes.seeds, 'seed')} and {count(changes.documents, 'document')}.")
     if changes.replaced or changes.unchanged:
         say(f"Replaced {count(changes.replaced, 'document')}; {changes.unchanged:,} unchanged.")
@@ -159,6 +152,20 @@ def remove(project: Project, texts: tuple[str, ...], **arguments: Any) -> None:
         raise click.UsageError("Give a term or pattern, --seeds, --corpus or --document.")
     changes = project.remove(*texts, **arguments)
     say(f"Removed {count(changes.seeds, 'seed')} and {count(changes.documents, 'document')}.")
+
+
+@contextmanager
+def _parsing_bar() -> Iterator[Progress]:
+    """Show the parse, and name the waits before and after it, whose lengths are not known."""
+    with progress_bar("Reading") as update:
+
+        def progress(done: int, total: int) -> None:
+            if done < total:
+                update(done, total, "Parsing")
+            else:
+                update(0, 0, "Finding mentions")
+
+        yield progress
 
 
 def _print_iteration(iteration: Iteration) -> None:

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from bootie.cli import options
-from bootie.cli.output import note, print_json, print_json_line, print_rows, progress_bar, say
+from bootie.cli.bars import progress_bar
+from bootie.cli.output import note, print_json, print_json_line, print_rows, say
 from bootie.errors import count
 from bootie.export.formats import FORMATS
 from bootie.project import Project

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from bootie.cli.output import indexing_bar
 from bootie.project import Project
 from bootie.project.base import DEFAULT_PATH
 
@@ -72,7 +71,7 @@ def with_project(command: Command) -> Command:
     @db
     @wraps(command)
     def opened(db: str, **arguments: Any) -> None:
-        with Project(db) as project, indexing_bar() as project.on_index:
+        with Project(db) as project:
             command(project, **arguments)
 
     return opened

@@ -3,9 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -15,8 +13,6 @@ from bootie.results import Mention
 from bootie.safe_text import harmless, write_csv
 
 CONTEXT_CHARACTERS = 60
-
-INDEXING = "Finding mentions"
 
 
 def say(text: str = "") -> None:
@@ -56,42 +52,6 @@ def in_context(mention: Mention) -> str:
     return f"{before}[{term}]{after}" if term else before + after
 
 
-@contextmanager
-def progress_bar(description: str) -> Iterator[Callable[..., None]]:
-    """Give a function that takes the steps done, their total, and perhaps a new description."""
-    if not sys.stderr.isatty():
-        yield lambda *_, **__: None
-        return
-    from rich import progress
-    from rich.console import Console
-    from rich.text import Text
-
-    class TimeLeft(progress.TimeRemainingColumn):
-        def render(self, task: progress.Task) -> Text:
-            return super().render(task) + " left" if task.time_remaining else Text()
-
-    with progress.Progress(
-        "{task.description}",
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeElapsedColumn(),
-        TimeLeft(),
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,  # Results must not follow the bar to stderr.
-    ) as bar:
-        task, shown = bar.add_task(description, total=None), description
-
-        def update(done: int, total: int, stage: str = description) -> None:
-            nonlocal task, shown
-            if stage != shown:
-                bar.remove_task(task)
-                task, shown = bar.add_task(stage, total=None), stage
-            bar.update(task, completed=done, total=total or None)
-
-        yield update
-
-
 def _printable(text: str) -> str:
     """Windows gives a redirected stream an encoding that has no arrow."""
     has_arrow = (sys.stdout.encoding or "").lower().startswith("utf")
@@ -113,19 +73,3 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "_asdict"):
         return {name: _plain(field) for name, field in value._asdict().items()}
     return [_plain(element) for element in value] if isinstance(value, list) else value
-
-
-@contextmanager
-def indexing_bar() -> Iterator[Callable[[int, int], None]]:
-    """Give a function that shows a bar only while the corpus is being searched for mentions."""
-    with ExitStack() as shown:
-        bar = cache(lambda: shown.enter_context(progress_bar(INDEXING)))
-
-        def update(done: int, total: int) -> None:
-            if done < total and total > 1:
-                bar()(done, total)
-            else:
-                shown.close()
-                bar.cache_clear()
-
-        yield update

@@ -15,9 +15,11 @@ from tokenizers import Tokenizer
 
 from bootie.errors import BootieError
 from bootie.learn.similarity import unit
+from bootie.stages import stage
 
 MODEL_FILE, TOKENIZER_FILE = "onnx/model_quantized.onnx", "tokenizer.json"
 MOST_PIECES, MOST_PIECES_IN_CONTEXT = 64, 256
+MANY_TEXTS = 5000
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +78,8 @@ class Encoder:
 
 def _on_all_cores(function: Callable[[str], bytes], texts: Sequence[str]) -> list[bytes]:
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        return list(threads.map(function, texts))
+        found = threads.map(function, texts)
+        return list(stage("Encoding", found, len(texts)) if len(texts) >= MANY_TEXTS else found)
 
 
 @lru_cache(maxsize=2)

@@ -56,14 +56,12 @@ class Project(Looking, Steering, Browsing):
         workers: int | None = None,
         scheduler: str | None = None,
         progress: Progress | None = None,
-        on_index: Progress | None = None,
         **reading: Any,
     ) -> Self:
         """Make a project: read the seeds, then parse the corpus and store it.
 
         `seeds` is files and folders, or lines by label. `reading` takes `text_field`, `id_field`,
-        `encoding` and `skip_unreadable`. `progress` gets the characters parsed and their total,
-        and `on_index` the parts of the corpus that were then searched for mentions.
+        `encoding` and `skip_unreadable`. `progress` gets the characters parsed and their total.
         `scheduler` is the address of a Dask cluster to parse on. An interrupted parse is resumed.
         """
         from bootie.actions import ingest, item_checks, setup
@@ -79,7 +77,7 @@ class Project(Looking, Steering, Browsing):
             if words:
                 item_checks.check_word_occurs(db, words)
             sought = [entry for entry in added if entry.status == SEED]
-            Indexer(db, parsing.workers, on_index).update(sought, needs_one=True)
+            Indexer(db, parsing.workers).update(sought, needs_one=True)
         return cls(path)
 
     def iterate(
@@ -128,7 +126,7 @@ class Project(Looking, Steering, Browsing):
                     on_iteration(result)
         if settle:
             with self._transaction(writes=True):
-                Indexer(self.db, indexer, self.on_index).update_outside_sample()
+                Indexer(self.db, indexer).update_outside_sample()
         return Run(iterations, stop)
 
     def add(

@@ -24,9 +24,6 @@ DEFAULT_PATH = "patterns.db"
 
 
 class Base:
-    #: It is told the parts of the corpus that were searched for mentions, and their total.
-    on_index: Progress | None = None
-
     def __init__(self, path: PathLike = DEFAULT_PATH) -> None:
         """Open an existing project."""
         self.path = Path(path)
@@ -70,6 +67,6 @@ class Base:
         """Bring the mentions into line with a change, inside its transaction."""
         from bootie.actions.index import Indexer
 
-        Indexer(self.db, workers, self.on_index).update(new)
+        Indexer(self.db, workers).update(new)
         if self._started and self.task == "terms":
             cast("TermJob", self._started).forget_mentions()
