@@ -68,10 +68,16 @@ def test_terms_learned_from_a_sample_have_all_their_mentions(sampled, bootie):
     assert [counts()[term] for term in promoted] == [40] * 3
 
 
-def test_the_sample_has_the_only_mention_of_a_rare_seed(sampled):
+def test_the_sample_has_a_rare_seed_for_as_long_as_it_is_one(sampled):
+    def is_sampled(term):
+        return project.search(term, in_sample=True).total > 0
+
     with Project() as project:
-        assert project.search(RARE, in_sample=True).total == 1
-        assert project.search("Corby", in_sample=True).total < 20
+        rare = next(trip for n in range(60) if not is_sampled(trip := f"Trip 2 {n}"))
+        project.add(rare, workers=1)
+        assert is_sampled(rare)
+        project.undo()
+        assert not is_sampled(rare)
 
 
 def test_search_reads_the_whole_corpus(sampled):
@@ -133,6 +139,36 @@ def test_pairs_are_stated_beyond_the_sample(in_parts, bootie):
     assert column("select mentions from pairs where iteration = 0") == [20, 20]
     with Project() as project:
         assert project.search("Ada Reed -> Corby").terms == [("Ada Reed → Corby", 20)]
+
+
+def test_an_interrupted_iteration_can_be_rewound(in_parts, bootie):
+    bootie("init", "--seeds", write("t.txt", "Ashford\nBelwick"), "--corpus", travels(), *QUICK)
+    with Project() as project:
+        project.iterate(settle=False)
+        project.rewind(0)
+
+    assert rows("select count(*) from mention_spans") == [(81,)]
+
+
+def test_a_seed_pair_is_not_stated_wherever_its_terms_meet(in_parts, bootie):
+    texts = [
+        "Ada Reed flew to Ashford.",
+        *(f"Ada Reed hated Ashford {n} times." for n in range(400)),
+    ]
+    corpus = write("c.jsonl", "\n".join(json.dumps({"text": text}) for text in texts))
+    seeds = write("visits.txt", "Ada Reed\tAshford\n[X] flew to [Y]")
+
+    bootie("init", "--seeds", seeds, "--corpus", corpus, *QUICK, "--workers", 1)
+
+    assert column("select sentence from pair_mentions") == texts[:1]
+
+
+def test_a_run_that_fails_keeps_no_sample(in_parts, bootie):
+    bootie("init", "--corpus", travels(), *QUICK, "--workers", 1)
+
+    bootie("iterate", "--sample", 5, "--workers", 1, status=1)
+
+    assert "sample" not in bootie("status").stdout
 
 
 def test_init_needs_no_more_memory_for_more_text(in_parts):

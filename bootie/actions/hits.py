@@ -30,7 +30,7 @@ def hits_in(
         spans = matches(task, sought.text)
         near = [] if spans.size else near_spellings(task, sought.text)
         return phrase_hits(tokens, spans, limit)._replace(near=near)
-    pairs = pair_task_with(task, entries, sought)
+    pairs = pair_task_with(task, entries, [sought])
     found = statements_for(pairs, sought.kind, sought.text)
     facts = found[pairs.statements.is_fact[found]]
     spans, items = pairs.statements.extent.where(facts), pairs.item[facts]

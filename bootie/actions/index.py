@@ -13,7 +13,7 @@ from bootie.actions.hits import Hits
 from bootie.actions.index_part import Part, Request, index_part, near_in_part, search_part
 from bootie.actions.item_checks import check_entries
 from bootie.corpus.workers import Result, Workers, in_batches, in_workers
-from bootie.entries import HELD, PROMOTED, SEED, Entry, is_relational
+from bootie.entries import GIVEN, HELD, REJECTED, SEED, Entry, is_relational
 from bootie.errors import BootieError, quoted
 from bootie.seeds import with_tab
 from bootie.stages import stage
@@ -43,34 +43,40 @@ class Indexer(NamedTuple):
         if connection.task(db) != "terms":
             check_entries(db, new)
         new = list({entry.key: entry for entry in new if entry.kind != "document"}.values())
+        parts = _parts(batches)
         # New text changes what the old shows about its words, and one part is quick to do again.
-        is_small = len(_parts(batches)) == 1
-        fresh = {batch.id for batch in batches if is_small or batch.tokens is None}
-        request = _request(db)._replace(fresh=fresh)
-        seeds = [entry for entry in (request.entries if fresh else new) if entry.status == SEED]
-        request = request._replace(sought=[*new, *seeds])
+        fresh = {batch.id for batch in batches if len(parts) == 1 or batch.tokens is None}
+        request = _request(db, fresh, new)
         if fresh:
-            index.clear_except(db, (batch.id for batch in batches if batch.id not in fresh))
-        index.clear(db, request.keys)
+            index.clear_other_batches(db, (batch.id for batch in batches if batch.id not in fresh))
+        index.clear_keys(db, request.keys)
 
-        is_wanted = any(entry.key in request.keys for entry in request.entries)
-        parts = [p for p in _parts(batches) if is_wanted or new or fresh.intersection(p)]
-        found = self._index(request, parts, until_found=not (is_wanted or fresh or seeds))
-        sample.note_seeds(db, (found[seed.key] for seed in seeds))
+        has_changed = any(entry.key in request.keys for entry in request.entries)
+        if not (has_changed or new):
+            parts = [part for part in parts if fresh.intersection(part)]
+        seeds = [entry.key for entry in request.sought if entry.status == SEED]
+        found = self._index(request, parts, until_found=not (has_changed or fresh or seeds))
+        index.save_seed_batches(db, {key: found[key] for key in seeds})
         sample.choose_sample(db)
         if missing := [entry for entry in new if not found[entry.key]]:
             is_fatal = needs_one and len(missing) == len(new)
             _report(missing, self._hints(request, missing, parts), is_fatal)
 
+    def note_iteration(self) -> None:
+        """Mark what an iteration changed, so that it is found again even if it changes back."""
+        indexed = index.indexed(self.db)
+        changed = indexed ^ set(map(_identity, _entries(self.db)))
+        index.save_indexed(self.db, indexed | {(kind, key, "unknown") for kind, key, _ in changed})
+
     def update_outside_sample(self) -> None:
         """Catch up with iterations, which find their terms' mentions only in the sample."""
-        request = _request(self.db)
-        index.clear(self.db, request.keys, outside_sample=True)
+        request = _request(self.db, set(), [])._replace(sought=[])
+        index.clear_keys(self.db, request.keys, outside_sample=True)
         rest = [batch for batch in index.batches(self.db) if batch.is_left_out]
         self._index(request, _parts(rest) if request.keys else [], until_found=False)
 
     def search(self, sought: Entry, limit: int) -> Iterator[Hits]:
-        request = _request(self.db)._replace(sought=[sought])
+        request = _request(self.db, set(), [])._replace(sought=[sought])
         return self._each(partial(search_part, limit), request, _parts(index.batches(self.db)))
 
     def _index(
@@ -116,30 +122,38 @@ def _parts(batches: list[index.Batch]) -> list[list[int]]:
     return [[batch.id for batch in part] for part in parts]
 
 
-def _request(db: Database) -> Request:
+def _request(db: Database, fresh: set[int], new: list[Entry]) -> Request:
     """Ask for the mentions of whatever has changed since they were last found."""
-    entries = list(filter(_bears_on_mentions, log.standing(db)))
+    entries = _entries(db)
     changed = index.indexed(db) ^ set(map(_identity, entries))
-    keys = {key for kind, key, _ in changed if kind != "pattern"}
+    keys = {key for _, key, _ in changed}
+    seeds = [entry for entry in entries if entry.status == SEED and (fresh or entry.key in keys)]
     # A term hides those inside it, and a pair's patterns say which of its statements count.
-    longer = "\n".join(f" {key} " for key in keys)
+    longer = "\n".join(f" {key} " for kind, key, _ in changed if kind == "term")
     has_new_pattern = any(
         kind == "pattern" and is_relational(kind, key) for kind, key, _ in changed
     )
     keys |= {e.key for e in entries if e.kind == "term" and f" {e.key} " in longer}
     keys |= {e.key for e in entries if e.kind == "pair" and has_new_pattern}
-    return Request(connection.task(db) != "terms", entries, pairs.evidence(db), keys, set(), [])
+    has_keywords = connection.task(db) != "terms"
+    return Request(has_keywords, entries, pairs.evidence(db), keys, fresh, new + seeds)
+
+
+def _entries(db: Database) -> list[Entry]:
+    """List those that bear on the mentions."""
+
+    def bears(entry: Entry) -> bool:
+        if entry.kind == "pattern":
+            return entry.status in ((*HELD, REJECTED) if is_relational(*entry[:2]) else GIVEN)
+        return entry.kind != "document" and entry.status in HELD
+
+    return list(filter(bears, log.standing(db)))
 
 
 def _identity(entry: Entry) -> tuple[str, str, str]:
     """A term's mentions are the same under any label, and a pair's are not."""
-    return entry.kind, entry.key, entry.label if is_relational(*entry[:2]) else ""
-
-
-def _bears_on_mentions(entry: Entry) -> bool:
-    if entry.kind == "pattern" and entry.status == PROMOTED:
-        return is_relational(*entry[:2])
-    return entry.kind != "document" and entry.status in HELD
+    label = entry.label if is_relational(*entry[:2]) else ""
+    return entry.kind, entry.key, f"{entry.status} {label}"
 
 
 def _report(missing: Sequence[Entry], near: dict[str, list[str]], is_fatal: bool) -> None:

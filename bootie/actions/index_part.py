@@ -11,9 +11,9 @@ from bootie.actions.hits import Hits, hits_in
 from bootie.corpus.matching import find_terms, mentions_of, which_phrase
 from bootie.corpus.spans import Spans
 from bootie.corpus.stored import StoredTokens
-from bootie.entries import GIVEN, HELD, SEED, Entry, is_relational
+from bootie.entries import GIVEN, HELD, Entry, is_relational
 from bootie.patterns.notation import parse_pattern
-from bootie.relations.mentions import pair_task, stated, statements_for
+from bootie.relations.mentions import pair_task_with, stated, statements_for
 from bootie.store.index import Stated
 from bootie.store.texts import Place
 from bootie.tasks.near import near_spellings, near_words
@@ -51,7 +51,7 @@ def index_part(request: Request, part: Part) -> Indexed:
         sizes,
         [key for key, is_wanted in zip(keys, wanted, strict=True) if is_wanted],
         text.tokens.places(spans.where(np.array(wanted, bool))),
-        [row for row in statements if row[0] in request.keys or row[3].batch in sizes],
+        [row for row in statements if row.key in request.keys or row.head.batch in sizes],
         text.batches_with(request.sought),
     )
 
@@ -103,14 +103,7 @@ class _Text:
 
     @cached_property
     def pairs(self) -> PairTask:
-        """A promoted pair counts as given here, as a part may have no seed to show its kind."""
-        chosen = [
-            entry
-            for entry in self.request.entries
-            if entry.status in (HELD if entry.kind == "pair" else GIVEN)
-        ]
-        sought = [entry._replace(status=SEED) for entry in self.request.sought]
-        return pair_task(self.terms, chosen + sought)
+        return pair_task_with(self.terms, self.request.entries, self.request.sought)
 
     def batches_with(self, entries: Sequence[Entry]) -> dict[str, set[int]]:
         terms = [entry for entry in entries if entry.kind == "term"]

@@ -1,11 +1,12 @@
 """Choosing what to learn from, in a corpus that is too large to hold in memory.
 
 A batch's *seed rank* is 0 if it is the first to have some seed, 1 if it is the second, and so on.
-Taking batches by rank gives a rare seed all its mentions, and a common one a fair share.
+Taking batches by rank gives a rare seed all its mentions, and a common one a fair share. Only terms
+and relations are sampled, as the other tasks label every document in each iteration.
 """
 
 import math
-from collections.abc import Collection, Iterable
+from collections import defaultdict
 
 from sqlite_utils import Database
 
@@ -16,15 +17,10 @@ from bootie.store import connection, index, reports
 TOKENS_FOR_TERMS, TOKENS_FOR_PAIRS = 4_000_000, 1_300_000
 
 
-def note_seeds(db: Database, batches_by_seed: Iterable[Collection[int]]) -> None:
-    ranks: dict[int, int] = {}
-    for batches in batches_by_seed:
-        for rank, batch in enumerate(sorted(batches, key=_scattered)):
-            ranks[batch] = min(rank, ranks.get(batch, rank))
-    index.lower_seed_ranks(db, ranks)
-
-
-def resize(db: Database, tokens: int) -> None:
+def resize(db: Database, tokens: int | None) -> bool:
+    """Save a size for the sample, and say whether that is a change."""
+    if tokens is None or tokens == connection.settings(db).get("sample"):
+        return False
     if connection.task(db) != "terms":
         raise BootieError(
             "Only terms and relations are learned from a sample.\nLeave out --sample."
@@ -32,23 +28,23 @@ def resize(db: Database, tokens: int) -> None:
     if tokens < 1:
         raise BootieError("The sample would be empty.\nGive a number of tokens, such as 10000000.")
     connection.save_settings(db, {"sample": tokens})
+    return True
 
 
 def choose_sample(db: Database) -> None:
-    # The other tasks label every document in each iteration, so they need them all.
     if connection.task(db) != "terms":
         return
     usual = TOKENS_FOR_PAIRS if reports.relations(db) else TOKENS_FOR_TERMS
     room, left_out = connection.settings(db).get("sample", usual), []
-    for batch in sorted(index.batches(db), key=_priority):
+    ranks: dict[int, float] = defaultdict(lambda: math.inf)
+    for own in index.seed_batches(db):
+        for rank, number in enumerate(sorted(own, key=_scattered)):
+            ranks[number] = min(rank, ranks[number])
+    for batch in sorted(index.batches(db), key=lambda each: (ranks[each.id], _scattered(each.id))):
         if room <= 0:
             left_out.append(batch.id)
         room -= batch.tokens or 0
     index.leave_out(db, left_out)
-
-
-def _priority(batch: index.Batch) -> tuple[float, float]:
-    return math.inf if batch.seed_rank is None else batch.seed_rank, _scattered(batch.id)
 
 
 def _scattered(batch: int) -> float:

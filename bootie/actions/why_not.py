@@ -37,7 +37,7 @@ def why_not(workspace: Workspace, kind: Kind, text: str, method: str) -> list[st
 
 def why_not_pair(relations: Relations, sought: Entry, method: str) -> list[str]:
     kind, text = sought.kind, sought.text
-    task = pair_task_with(relations.terms.task, relations.entries, sought)
+    task = pair_task_with(relations.terms.task, relations.entries, [sought])
     if not len(found := statements_for(task, kind, text)):
         return ["It matches nothing in the corpus. A pair's terms must be near in one sentence."]
     if not task.statements.is_fact[found].any():

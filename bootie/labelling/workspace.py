@@ -97,7 +97,7 @@ class ItemWorkspace(Loaded):
     def save_mentions(self) -> None:
         """Bring the mentions into line with the keywords that are now held."""
         held, written = {entry.key for entry in self.keywords}, index.mentioned(self.db)
-        index.clear(self.db, written - held)
+        index.clear_keys(self.db, written - held)
         keys = sorted(held - written)
         spans, key = mentions_of(self.tokens, keys)
         index.insert_mentions(self.db, [keys[n] for n in key.tolist()], self.tokens.places(spans))

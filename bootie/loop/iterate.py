@@ -128,11 +128,11 @@ def _with_mentions(
 
 
 def _vanished(workspace: Workspace, has_mention: np.ndarray) -> Iterator[Finding]:
+    is_whole_corpus = not index.left_out(workspace.db)
     for entry in workspace.entries:
         if entry.kind == "term" and entry.status == PROMOTED:
             item = workspace.index_of(entry)
-            is_gone = item is None or not has_mention[item]
-            if is_gone and not index.occurs_outside_sample(workspace.db, entry):
+            if is_whole_corpus if item is None else not has_mention[item]:
                 cause = "no longer occurs" if item is None else "only occurs inside longer terms"
                 yield Finding(entry._replace(status=WITHDRAWN), 0.0, {"cause": f"it {cause}"})
 

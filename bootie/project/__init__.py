@@ -30,7 +30,7 @@ from bootie.results import (
     Tagged,
     Training,
 )
-from bootie.store import connection, log, reports, tagger, texts
+from bootie.store import connection, index, log, reports, tagger, texts
 from bootie.store.unfinished import Unfinished
 
 
@@ -103,21 +103,21 @@ class Project(Looking, Steering, Browsing):
         from bootie.actions.sample import resize
         from bootie.corpus.workers import check_workers, choose_workers, one_thread
 
-        method, indexer = chosen_method(self.task, method), choose_workers(workers, scheduler)
+        method = chosen_method(self.task, method)
+        indexer = Indexer(self.db, choose_workers(workers, scheduler))
         if n < 1 or per_iteration < 1:
             raise BootieError("Nothing was asked for.\nMake n and per_iteration at least 1.")
-        check_workers(indexer, None)
-        if sample is not None:
-            with self._transaction(writes=True):
-                resize(self.db, sample)
-                self._index(workers=indexer)
+        check_workers(indexer.workers, None)
         iterations: list[Iteration] = []
         stop = None
         while not stop and (until_done or len(iterations) < n):
             with self._transaction(writes=True):
+                if resize(self.db, sample) or not index.is_complete(self.db):
+                    self._index(workers=indexer.workers)
                 job = self._job  # First, as only the libraries that it has loaded can be limited.
                 with one_thread():
                     result = job.iterate(method, per_iteration, until_done)
+                indexer.note_iteration()
             if isinstance(result, Stop):
                 stop = result
             else:
@@ -126,7 +126,7 @@ class Project(Looking, Steering, Browsing):
                     on_iteration(result)
         if settle:
             with self._transaction(writes=True):
-                Indexer(self.db, indexer).update_outside_sample()
+                indexer.update_outside_sample()
         return Run(iterations, stop)
 
     def add(

@@ -54,7 +54,7 @@ class Steering(Base):
         return undone
 
     def settle(self) -> None:
-        """Bring the mentions into line with the decisions. `iterate` does so too."""
+        """Bring the mentions into line with whatever was done with `settle=False`."""
         with self._transaction(writes=True):
             self._index()
 

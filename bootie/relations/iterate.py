@@ -121,11 +121,12 @@ class _Findings:
 
 
 def _vanished(relations: Relations, lexicon: Lexicon) -> Iterator[Finding]:
+    if index.left_out(relations.db):  # The rest of the corpus may state what the sample does not.
+        return
     for entry in relations.entries:
         if entry.kind == "pair" and entry.status == PROMOTED:
             item = relations.index_of(entry)
-            is_gone = item is None or not lexicon.available[item]
-            if is_gone and not index.occurs_outside_sample(relations.db, entry):
+            if item is None or not lexicon.available[item]:
                 yield Finding(
                     entry._replace(status=WITHDRAWN), 0.0, {"cause": "it is no longer stated"}
                 )

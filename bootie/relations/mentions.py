@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from bootie.corpus.stored import StoredTokens
-from bootie.entries import ARROW, GIVEN, HELD, REJECTED, Entry, is_relational
+from bootie.entries import ARROW, GIVEN, HELD, REJECTED, SEED, Entry, is_relational
 from bootie.patterns.pair_notation import parse_pair_pattern
 from bootie.store.index import Stated
 from bootie.tasks.pairs import PairTask
@@ -20,9 +20,19 @@ def sides_of(text: str, separator: str = ARROW) -> tuple[str, str]:
     return head, tail
 
 
+def given_of(entries: Sequence[Entry]) -> list[Entry]:
+    """Pick out the user's word on relations, which is all that their task depends on."""
+    return sorted(
+        entry
+        for entry in entries
+        if is_relational(*entry[:2])
+        and (entry.status in GIVEN or (entry.kind, entry.status) == ("pattern", REJECTED))
+    )
+
+
 def pair_task(terms: TermTask, given: Sequence[Entry]) -> PairTask:
     found = sorted({sides_of(entry.text) for entry in given if entry.kind == "pair"})
-    patterns = {(e.key, e.status) for e in given if e.kind == "pattern" and is_relational(*e[:2])}
+    patterns = {(e.key, e.status) for e in given if e.kind == "pattern"}
     wanted, rejected = (
         list(map(parse_pair_pattern, sorted({k for k, s in patterns if (s == REJECTED) == is_out})))
         for is_out in (False, True)
@@ -30,9 +40,9 @@ def pair_task(terms: TermTask, given: Sequence[Entry]) -> PairTask:
     return PairTask(terms.tokens, terms.names, terms.candidates, found, wanted, rejected)
 
 
-def pair_task_with(terms: TermTask, entries: Sequence[Entry], seed: Entry) -> PairTask:
-    """Make the task as it would be with one more seed, so that all its matches are in it."""
-    return pair_task(terms, [*(entry for entry in entries if entry.status in GIVEN), seed])
+def pair_task_with(terms: TermTask, entries: Sequence[Entry], seeds: Sequence[Entry]) -> PairTask:
+    """Make the task as it would be with more seeds, so that all their matches are in it."""
+    return pair_task(terms, given_of([*entries, *(seed._replace(status=SEED) for seed in seeds)]))
 
 
 def statements_for(task: PairTask, kind: str, text: str) -> np.ndarray:
@@ -52,12 +62,13 @@ def stated(
         tokens.places(statements.arguments.spans.where(side[chosen]))
         for side in (statements.head, statements.tail)
     )
-    return [(*row[:3], head, tail) for row, head, tail in zip(rows, heads, tails, strict=True)]
+    placed = zip(rows, heads, tails, strict=True)
+    return [Stated(*row[:3], head, tail, row[3]) for row, head, tail in placed]
 
 
 def _stated(
     task: PairTask, entries: Sequence[Entry], evidence: Evidence
-) -> Iterator[tuple[str, str, str, int]]:
+) -> Iterator[tuple[str, str, str, bool, int]]:
     """Yield each held pair's statements that a held pattern, or one of its own, fits.
 
     Two terms also meet in sentences about other things. Those are listed only for the user's own
@@ -82,4 +93,4 @@ def _stated(
         }
         spoken = [statement for statement, column in best.items() if rank(pair, column)[0]]
         for statement in spoken or (best if pair.status in GIVEN else ()):
-            yield pair.key, pair.label, text_of(best[statement]), statement
+            yield pair.key, pair.label, text_of(best[statement]), bool(spoken), statement

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 
 from bootie.corpus.hashes import phrase_hash
-from bootie.entries import ARROW, GIVEN, HELD, REJECTED, Entry, held_labels
+from bootie.entries import ARROW, HELD, Entry, held_labels
 from bootie.loop.method import Lexicon, Standing
 from bootie.loop.methods import SNOWBALLS
 from bootie.loop.workspace import Workspace, read_lexicon
 from bootie.patterns.pair_notation import parse_pair_pattern
-from bootie.relations.mentions import pair_task, sides_of, stated
+from bootie.relations.mentions import given_of, pair_task, sides_of, stated
 from bootie.relations.scoring import PairAgreement, PairMethod
 from bootie.relations.snowball import Snowball
 from bootie.relations.types import Types
@@ -33,11 +33,7 @@ class Relations:
     def refreshed(self) -> Self:
         """Catch up with the workspace for terms, which has caught up with the store."""
         self.entries, self.labels = self.terms.relational, held_labels(self.terms.relational)
-        given = sorted(
-            e
-            for e in self.entries
-            if e.status in GIVEN or (e.kind, e.status) == ("pattern", REJECTED)
-        )
+        given = given_of(self.entries)
         if self.labels and (self.terms.tokens, given) != self._basis:
             self.task, self._basis = pair_task(self.terms.task, given), (self.terms.tokens, given)
             self._methods: dict[str, PairMethod] = {}

@@ -1,32 +1,43 @@
 """The mentions of terms and pairs, and which batches of the parse have been searched for what."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlite_utils import Database
 
-from bootie.entries import Entry
 from bootie.store.texts import Place, save_sentences
 
-Stated = tuple[str, str, str, Place, Place]  # A pair's key and label, a pattern, a head and a tail.
-
 _LEFT_OUT = "(select parse from batches where is_left_out)"
+
+
+class Stated(NamedTuple):
+    key: str
+    label: str
+    pattern: str
+    head: Place
+    tail: Place
+    is_fitted: bool  # Whether the pattern is held, or spoke for the pair.
 
 
 class Batch(NamedTuple):
     id: int
     stored_bytes: int
     tokens: int | None  # None until it has been indexed.
-    seed_rank: int | None  # See `actions/sample.py`.
     is_left_out: int
 
 
 def batches(db: Database) -> list[Batch]:
     sql = """
-        select id, length(arrays), tokens, seed_rank, coalesce(is_left_out, 0)
+        select id, length(arrays), tokens, coalesce(is_left_out, 0)
         from parses left join batches on parse = id order by id
     """
     return [Batch(*row) for row in db.execute(sql)]
+
+
+def is_complete(db: Database) -> bool:
+    """Say whether every batch has been indexed, as in a migrated project none has."""
+    return not db.execute("select id from parses except select parse from batches").fetchone()
 
 
 def left_out(db: Database) -> list[int]:
@@ -46,9 +57,18 @@ def save_sizes(db: Database, tokens: Mapping[int, int]) -> None:
     db.conn.executemany(sql, ((batch, size, size) for batch, size in tokens.items()))
 
 
-def lower_seed_ranks(db: Database, ranks: Mapping[int, int]) -> None:
-    sql = "update batches set seed_rank = min(:rank, coalesce(seed_rank, :rank)) where parse = :id"
-    db.conn.executemany(sql, ({"id": batch, "rank": rank} for batch, rank in ranks.items()))
+def save_seed_batches(db: Database, batches_by_key: Mapping[str, Iterable[int]]) -> None:
+    rows = ((key, batch) for key, own in batches_by_key.items() for batch in own)
+    db.conn.executemany("insert or ignore into seed_batches values (?, ?)", rows)
+
+
+def seed_batches(db: Database) -> list[list[int]]:
+    """List, for each present seed, the batches that have it."""
+    sql = """
+        select json_group_array(parse) from seed_batches
+        where key in (select key from standing where status = 'seed') group by key
+    """
+    return [json.loads(row[0]) for row in db.execute(sql)]
 
 
 def leave_out(db: Database, ids: Iterable[int]) -> None:
@@ -57,7 +77,7 @@ def leave_out(db: Database, ids: Iterable[int]) -> None:
 
 
 def indexed(db: Database) -> set[tuple[str, str, str]]:
-    """Return the kinds, keys and labels that the mentions were last brought up to date with."""
+    """Return the kinds, keys and standings that the mentions were last found for."""
     return set(db.execute("select * from indexed"))
 
 
@@ -68,12 +88,6 @@ def save_indexed(db: Database, rows: Iterable[tuple[str, str, str]]) -> None:
 
 def mentioned(db: Database) -> set[str]:
     return {row[0] for row in db.execute("select distinct key from mention_spans")}
-
-
-def occurs_outside_sample(db: Database, entry: Entry) -> bool:
-    table = "mention_spans" if entry.kind == "term" else "pair_spans"
-    sql = f"select 1 from {table} where key = ? and batch in {_LEFT_OUT}"
-    return db.execute(sql, [entry.key]).fetchone() is not None
 
 
 def insert_mentions(db: Database, keys: Iterable[str], places: Sequence[Place]) -> None:
@@ -92,14 +106,19 @@ def delete_mentions(db: Database, keys: Iterable[str], places: Iterable[Place]) 
 
 
 def insert_statements(db: Database, stated: Sequence[Stated]) -> None:
-    sentences = save_sentences(db, [head for *_, head, _ in stated])
+    """A pair that has any statement that a pattern fits keeps no others."""
+    sentences = save_sentences(db, [each.head for each in stated])
     db.conn.executemany(
-        "insert into pair_spans values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "insert into pair_spans values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            (key, label, pattern, sentence, head.start, head.end, tail.start, tail.end, head.batch)
-            for (key, label, pattern, head, tail), sentence in zip(stated, sentences, strict=True)
+            (*each[:3], sentence, *each.head[1:3], *each.tail[1:3], each.head.batch, each.is_fitted)
+            for each, sentence in zip(stated, sentences, strict=True)
         ),
     )
+    db.execute("""
+        delete from pair_spans
+        where not is_fitted and (key, label) in (select key, label from pair_spans where is_fitted)
+    """)
 
 
 def clear_sample_mentions(db: Database) -> None:
@@ -110,14 +129,14 @@ def clear_sample_statements(db: Database) -> None:
     db.execute(f"delete from pair_spans where batch not in {_LEFT_OUT}")
 
 
-def clear(db: Database, keys: Collection[str], *, outside_sample: bool = False) -> None:
+def clear_keys(db: Database, keys: Collection[str], *, outside_sample: bool = False) -> None:
     """Delete the mentions of some terms and pairs."""
     where = f" and batch in {_LEFT_OUT}" * outside_sample
     for table in ("mention_spans", "pair_spans"):
         db.conn.executemany(f"delete from {table} where key = ?{where}", zip(keys))
 
 
-def clear_except(db: Database, ids: Iterable[int]) -> None:
+def clear_other_batches(db: Database, ids: Iterable[int]) -> None:
     """Delete every mention that is in none of some batches."""
     for table in ("mention_spans", "pair_spans"):
         db.execute(f"delete from {table} where batch not in ({','.join(map(str, ids))})")

@@ -507,17 +507,24 @@ _INDEX = """
 create table batches (
     parse integer primary key references parses on delete cascade,
     tokens integer not null,
-    seed_rank integer,
     is_left_out integer not null default 0
 );
 
-create table indexed (kind text not null, key text not null, label text not null);
+create table seed_batches (
+    key text not null,
+    parse integer not null references parses on delete cascade,
+    primary key (parse, key)
+) without rowid;
+
+create table indexed (kind text not null, key text not null, standing text not null);
 
 alter table mention_spans add column batch integer not null default 0;
-alter table pair_spans add column batch integer not null default 0
+alter table pair_spans add column batch integer not null default 0;
+alter table pair_spans add column is_fitted integer not null default 1
 """
 
 
 @migrations()
 def m008_index(db: Database) -> None:
+    """The mentions that are there get batch 0, which is none, and so are found again."""
     _execute(db, _INDEX)
