@@ -134,9 +134,10 @@ def test_pairs_are_stated_beyond_the_sample(in_parts, bootie):
     bootie("init", "--seeds", seeds, "--corpus", travels(), *QUICK, "--workers", 1)
 
     bootie("iterate", "--sample", 1000, "--per-iteration", 2)
+    bootie("add", "--corpus", write("more.txt", "Then Ada Reed flew to Ashford."))
 
     assert rows("select status, mentions from pairs where iteration = 1") == [("promoted", 20)] * 2
-    assert column("select mentions from pairs where iteration = 0") == [20, 20]
+    assert column("select mentions from pairs where iteration = 0") == [21, 20]
     with Project() as project:
         assert project.search("Ada Reed -> Corby").terms == [("Ada Reed → Corby", 20)]
 

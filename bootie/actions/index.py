@@ -48,7 +48,7 @@ class Indexer(NamedTuple):
         fresh = {batch.id for batch in batches if len(parts) == 1 or batch.tokens is None}
         request = _request(db, fresh, new)
         if fresh:
-            index.clear_other_batches(db, (batch.id for batch in batches if batch.id not in fresh))
+            index.clear_other_batches(db, {batch.id for batch in batches} - fresh)
         index.clear_keys(db, request.keys)
 
         has_changed = any(entry.key in request.keys for entry in request.entries)

@@ -136,7 +136,7 @@ def clear_keys(db: Database, keys: Collection[str], *, outside_sample: bool = Fa
         db.conn.executemany(f"delete from {table} where key = ?{where}", zip(keys))
 
 
-def clear_other_batches(db: Database, ids: Iterable[int]) -> None:
+def clear_other_batches(db: Database, ids: Collection[int]) -> None:
     """Delete every mention that is in none of some batches."""
     for table in ("mention_spans", "pair_spans"):
         db.execute(f"delete from {table} where batch not in ({','.join(map(str, ids))})")
