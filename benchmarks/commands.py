@@ -88,6 +88,8 @@ def _commands(corpora: Corpora, name: str, size: int) -> Cells:
         yield "`tag`, trained", run("tag", text)[1]
         yield run("export", "docbin", "-o", folder / "export.spacy")
     yield from (run("add", "--corpus", new), run("remove", "--corpus", new), run("rewind", "0"))
+    shutil.copy(made, db)
+    yield "`init --force`", run("init", "--force", *_inputs(corpora, task, text))[1]
 
 
 def _python(db: Path, task: Task) -> Cells:

@@ -178,6 +178,7 @@ def test_a_model_that_changed_in_place_parses_afresh(parsed):
 def test_kept_batches_outlast_a_new_seed_but_not_a_removed_document(bootie):
     news()
     init()
+    news("sailed")
     with pytest.raises(KeyboardInterrupt):
         init(force=True, progress=ctrl_c)
 
@@ -229,3 +230,23 @@ def test_a_terminal_gets_the_bar_and_the_file_gets_the_records(small):
     assert b"Tagging" in shown
     assert b"100%" in shown
     assert json.loads(Path("tagged.jsonl").read_text())["spans"][0]["text"] == "Oslo"
+
+
+def test_new_seeds_for_the_same_text_need_no_new_parse(monkeypatch):
+    news()
+    init("fresh.db")
+    init(seeds={"people": ["Agent"]})
+    with Project() as project, project.db.atomic():
+        project.db.execute("insert into vectors values ('oslo', x'01')")
+    with monkeypatch.context() as patched:
+        patched.setattr(parse, "in_workers", None)
+        init(force=True)
+
+    assert stored() == stored("fresh.db")
+    assert column("select text from vectors") == ["oslo"]
+
+    news("sailed")
+    init(force=True)
+
+    assert "sailed" in column("select sentence from mentions")[0]
+    assert column("select text from vectors") == []

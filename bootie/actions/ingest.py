@@ -128,7 +128,7 @@ def _parse(db: Database, last: int, characters: int, parsing: Parsing) -> None:
         batches = parse(documents, connection.settings(db)["model"], parsing.workers, unfinished)
     done, progress = 0, parsing.progress or (lambda done, total: None)
     for batch in batches:
-        texts.insert_parse(db, batch.blob)
+        texts.insert_parse(db, batch.blob, batch.key, batch.header)
         connection.save_settings(db, batch.versions)
         done += batch.characters
         # Resumed batches come all at once, which would make the time left look too short.

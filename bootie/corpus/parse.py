@@ -20,16 +20,18 @@ class ParsedBatch(NamedTuple):
     blob: bytes
     characters: int
     versions: dict[str, str]
+    key: str | None = None  # It stands for the text, and for all else that the result depends on.
     is_resumed: bool = False  # An earlier run parsed it.
 
-    def to_bytes(self) -> bytes:
-        return json.dumps([self.characters, self.versions]).encode() + b"\n" + self.blob
+    @property
+    def header(self) -> bytes:
+        return json.dumps([self.characters, self.versions]).encode()
 
     @classmethod
-    def resumed(cls, content: bytes) -> Self:
+    def resumed(cls, key: str, content: bytes) -> Self:
         header, blob = content.split(b"\n", 1)
         characters, versions = json.loads(header)
-        return cls(blob, characters, versions, is_resumed=True)
+        return cls(blob, characters, versions, key, is_resumed=True)
 
 
 def parse(
@@ -69,12 +71,12 @@ def resumable(
         return batch
 
     for batch in batches:
-        if content := unfinished.get(key(batch)):
-            yield ParsedBatch.resumed(content)
+        if content := unfinished.get(own := key(batch)):
+            yield ParsedBatch.resumed(own, content)
             continue
         for parsed in in_workers(function, map(noted, chain([batch], batches)), workers, model):
-            unfinished.put(keys.popleft(), parsed.to_bytes())
-            yield parsed
+            unfinished.put(own := keys.popleft(), parsed.header + b"\n" + parsed.blob)
+            yield parsed._replace(key=own)
 
 
 def _parse_batch(model: str, batch: list[tuple[int, Passage]]) -> ParsedBatch:

@@ -4,7 +4,7 @@ numpy and its kin are imported inside the methods that need them, so that listin
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,7 +30,7 @@ from bootie.results import (
     Tagged,
     Training,
 )
-from bootie.store import connection, index, log, reports, tagger, texts
+from bootie.store import connection, index, log, replaced, reports, tagger, texts
 from bootie.store.unfinished import Unfinished
 
 
@@ -62,15 +62,22 @@ class Project(Looking, Steering, Browsing):
 
         `seeds` is files and folders, or lines by label. `reading` takes `text_field`, `id_field`,
         `encoding` and `skip_unreadable`. `progress` gets the characters parsed and their total.
-        `scheduler` is the address of a Dask cluster to parse on. An interrupted parse is resumed.
+        `scheduler` is the address of a Dask cluster to parse on. An interrupted parse is resumed,
+        and with `force` the old project's parse is kept if its text is the same.
         """
         from bootie.actions import ingest, item_checks, setup
         from bootie.actions.index import Indexer
         from bootie.corpus.workers import choose_workers
 
         path, words = Path(path), [word] if isinstance(word, str) else list(word)
-        parsing = ingest.Parsing(choose_workers(workers, scheduler), Unfinished(path), progress)
-        with parsing.unfinished.until_stored(), connection.creating(path, replace=force) as db:
+        chosen = choose_workers(workers, scheduler)
+        with ExitStack() as stack:
+            old = None
+            if force and path.exists():
+                old = stack.enter_context(closing(connection.open_project(path)))
+            parsing = ingest.Parsing(chosen, Unfinished(path, old), progress)
+            stack.enter_context(parsing.unfinished.until_stored())
+            db = stack.enter_context(connection.creating(path, replace=force))
             given = setup.read_given(task, seeds, corpus, Reading(**reading), path.parent)
             connection.save_settings(db, setup.settings_for(task, words, model, encoder))
             added, _ = setup.take_in(db, given, [], parsing, undoable=False)
@@ -78,6 +85,8 @@ class Project(Looking, Steering, Browsing):
                 item_checks.check_word_occurs(db, words)
             sought = [entry for entry in added if entry.status == SEED]
             Indexer(db, parsing.workers).update(sought, needs_one=True)
+            if old is not None:
+                replaced.take_vectors(db, old)
         return cls(path)
 
     def iterate(

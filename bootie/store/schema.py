@@ -518,6 +518,10 @@ create table seed_batches (
 
 create table indexed (kind text not null, key text not null, standing text not null);
 
+alter table parses add column key text;
+alter table parses add column header blob;
+create index parses_by_key on parses (key);
+
 alter table mention_spans add column batch integer not null default 0;
 alter table pair_spans add column batch integer not null default 0;
 alter table pair_spans add column is_fitted integer not null default 1

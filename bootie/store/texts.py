@@ -120,13 +120,13 @@ def read_parses(db: Database, ids: Iterable[int]) -> Iterator[tuple[int, bytes]]
         yield db.execute("select id, arrays from parses where id = ?", [parse_id]).fetchone()
 
 
-def insert_parse(db: Database, arrays: bytes) -> None:
-    db.execute("insert into parses (arrays) values (?)", [arrays])
+def insert_parse(db: Database, arrays: bytes, key: str | None, header: bytes) -> None:
+    db.execute("insert into parses (arrays, key, header) values (?, ?, ?)", [arrays, key, header])
 
 
 def replace_parse(db: Database, parse_id: int, arrays: bytes, tokens: int) -> None:
     if tokens:
-        db.execute("update parses set arrays = ? where id = ?", [arrays, parse_id])
+        db.execute("update parses set arrays = ?, key = null where id = ?", [arrays, parse_id])
         db.execute("update batches set tokens = ? where parse = ?", [tokens, parse_id])
     else:
         db.execute("delete from parses where id = ?", [parse_id])

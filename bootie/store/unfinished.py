@@ -9,7 +9,10 @@ from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
+from sqlite_utils import Database
+
 from bootie.errors import BootieError
+from bootie.store import replaced
 
 _CHECKSUM_BYTES = sha256().digest_size
 
@@ -19,11 +22,15 @@ logger = logging.getLogger(__name__)
 class Unfinished:
     """A folder beside the project, with a file for each batch. It is made when first needed."""
 
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, old: Database | None = None) -> None:
+        """An `old` project, which is to be replaced, is looked in first."""
+        self._old = old
         self.folder = Path(f"{project}-parsing")
         self._is_used = False
 
     def get(self, key: str) -> bytes | None:
+        if self._old is not None and (found := replaced.parsed_batch(self._old, key)):
+            return found
         try:
             stored = self._path(key).read_bytes()
         except OSError:
