@@ -4,23 +4,13 @@ import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bootie.corpus.documents import Reading
-from bootie.corpus.files import (
-    JSON_LINES,
-    TABLES,
-    Found,
-    field_name,
-    find_files,
-    format_of,
-    read_json_lines,
-    read_lines,
-    read_table,
-    uncompressed,
-)
+from bootie.corpus.files import JSON_LINES, TABLES, Found, find_files, format_of, uncompressed
+from bootie.corpus.formats import Reading
+from bootie.corpus.opening import read_lines
+from bootie.corpus.records import field_name, first_row, read_json_lines, read_table
 from bootie.corpus.text import term_key
 from bootie.coupling import SIDES
 from bootie.entries import ARROW, REJECTED, SEED, WITHDRAWN, Entry, Kind
@@ -164,12 +154,6 @@ def _read_table(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]
         named = {} if field_name(first, "label") else {"label": uncompressed(path).stem}
         return ((line, row | named) for line, row in read_table(path, encoding, SIDES, remedy))
     return read_table(path, encoding, ["term", "label"], remedy)
-
-
-def first_row(path: Path, encoding: str, columns: list[str]) -> dict[str, Any]:
-    with suppress(BootieError):
-        return next(read_table(path, encoding, columns, ""), (0, {}))[1]
-    return {}
 
 
 def _field(record: dict[str, Any], wanted: str) -> Any:

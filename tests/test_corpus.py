@@ -82,7 +82,7 @@ def test_a_messy_folder(init):
         ("x.txt", "café".encode("cp1252"), "--encoding"),
         ("x.txt", "cafe".encode("utf-16-le"), "--encoding"),
         ("x.txt.gz", gzip.compress(b"Ada left. " * 50)[:-9], "x.txt.gz cannot be read"),
-        ("x.pdf", "%PDF", "not a kind of file"),
+        ("x.doc", "words", "not a kind of file"),
         ("x.txt", "\n", "no text"),
     ],
     ids=lambda value: str(value)[:20],

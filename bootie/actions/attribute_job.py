@@ -12,7 +12,8 @@ from bootie.actions.hits import phrase_hits
 from bootie.attributes.articles import LEAST_PERCENT
 from bootie.attributes.model import LEAST_SCORE
 from bootie.attributes.workspace import ArticleWorkspace
-from bootie.corpus.documents import Document, Reading, read_documents
+from bootie.corpus.documents import Document, read_documents
+from bootie.corpus.formats import Reading
 from bootie.corpus.matching import PhraseIndex
 from bootie.corpus.text import words_of
 from bootie.corpus.workers import Workers

@@ -7,17 +7,12 @@ from typing import Any
 
 from bootie.actions.decide import Named
 from bootie.actions.inputs import as_paths
-from bootie.corpus.files import (
-    JSON_LINES,
-    TABLES,
-    format_of,
-    read_json_lines,
-    read_lines,
-    read_table,
-)
+from bootie.corpus.files import JSON_LINES, TABLES, format_of
+from bootie.corpus.opening import read_lines
+from bootie.corpus.records import first_row, read_json_lines, read_table
 from bootie.entries import ACCEPTED, REJECTED, WITHDRAWN
 from bootie.errors import BootieError
-from bootie.seeds import cell, first_row, is_entry
+from bootie.seeds import cell, is_entry
 
 # What bootie's own listings call the thing in each row.
 COLUMNS = (["head", "tail"], ["term"], ["pattern"], ["document"], ["id"], ["text"])

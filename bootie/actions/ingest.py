@@ -12,7 +12,9 @@ from sqlite_utils import Database
 
 from bootie.attributes.articles import article_from
 from bootie.attributes.cutting import cut_in_batches
-from bootie.corpus.documents import FORMATS, Document, Reading, read_documents, relative_name
+from bootie.corpus.documents import Document, read_documents, relative_name, with_mail
+from bootie.corpus.formats import FORMATS, Reading
+from bootie.corpus.opening import STANDARD_INPUT
 from bootie.corpus.parse import BATCH_CHARACTERS, parse
 from bootie.corpus.parsed import Parsed
 from bootie.corpus.text import TOKEN
@@ -24,7 +26,7 @@ from bootie.store.unfinished import Unfinished
 from bootie.tasks.items import picked
 
 DEFAULT_MODEL = "en_core_web_sm"
-_PLACE = re.compile(r", (line|page) \d+$")
+_PLACE = re.compile(r", (line|page|item|message) \d+$")
 
 logger = logging.getLogger(__name__)
 
@@ -162,6 +164,7 @@ def remove_documents(db: Database, ids: Iterable[str], paths: Iterable[Path], ba
 def _read_all(db: Database, files: Sequence[Path], base: Path, reading: Reading) -> Intake:
     intake, faults = Intake(), []
     read_ids.begin(db)
+    reading = with_mail(reading, files)
     for path in files:
         try:
             with db.atomic():
@@ -196,7 +199,8 @@ def _read_file(db: Database, path: Path, base: Path, reading: Reading) -> Intake
             )
         _store(db, document, base, intake)
     # A row with no id of its own is known by its place, so a shorter file has lost its last rows.
-    for number in read_ids.unclaimed_rows(db, relative_name(path, base)):
+    lost = [] if path == STANDARD_INPUT else read_ids.unclaimed_rows(db, relative_name(path, base))
+    for number in lost:
         texts.delete_document(db, number)
         intake.stale.append(number)
     return intake

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bootie import coupling
-from bootie.corpus.documents import FORMATS, Document, Reading, document_from, read_documents
-from bootie.corpus.files import field_name, find_files
+from bootie.corpus.documents import Document, document_from, read_documents
+from bootie.corpus.files import find_files
+from bootie.corpus.formats import FORMATS, Reading
+from bootie.corpus.records import field_name
 from bootie.entries import Entry
 from bootie.errors import BootieError, count, quoted
 from bootie.seeds import Seed, holds_documents, read_seeds, seed_files, seeds_from

@@ -12,7 +12,8 @@ from bootie.actions import inputs, search
 from bootie.actions.evaluate_labels import evaluate
 from bootie.actions.hits import phrase_hits
 from bootie.actions.jobs import last_method
-from bootie.corpus.documents import Document, Reading
+from bootie.corpus.documents import Document
+from bootie.corpus.formats import Reading
 from bootie.corpus.matching import mentions_of
 from bootie.corpus.text import term_key
 from bootie.corpus.workers import Scheduler, Workers, here_or_cluster, in_workers

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from bootie.actions.inputs import as_paths
-from bootie.corpus.documents import Reading
 from bootie.corpus.files import find_files
+from bootie.corpus.formats import Reading
 from bootie.corpus.gold import FORMATS, Gold, read_gold
 from bootie.corpus.text import TOKEN
 from bootie.errors import BootieError, count, quoted

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from sqlite_utils import Database
 
 from bootie.actions import ingest, inputs, seeding
-from bootie.corpus.documents import Document, Reading
+from bootie.corpus.documents import Document
+from bootie.corpus.formats import Reading
 from bootie.corpus.text import words_of
 from bootie.entries import SEED, Entry
 from bootie.errors import BootieError, quoted, takes_no_seeds

@@ -14,7 +14,8 @@ from bootie.actions.index import Indexer
 from bootie.actions.jobs import last_method
 from bootie.actions.match_gold import gold_documents, labels_of
 from bootie.actions.why_not import why_not, why_not_pair
-from bootie.corpus.documents import Document, Reading
+from bootie.corpus.documents import Document
+from bootie.corpus.formats import Reading
 from bootie.corpus.workers import Workers
 from bootie.entries import SEED, Entry, Kind, held_labels, is_relational
 from bootie.loop.iterate import growing_quota, record, term_turn

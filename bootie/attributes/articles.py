@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from bootie.corpus.documents import Document, is_list_page
-from bootie.corpus.files import field_name
+from bootie.corpus.records import field_name
 from bootie.errors import BootieError
 
 #: An attribute belongs to a class if more of its articles than this have it.

@@ -2,35 +2,17 @@
 
 import json
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bootie.corpus.files import (
-    DUMP,
-    JSON_LINES,
-    TABLES,
-    field_name,
-    format_of,
-    read_json_lines,
-    read_lines,
-    read_table,
-)
+from bootie.corpus.files import MAIL, format_of
+from bootie.corpus.formats import Reading, has_fields, read_records
+from bootie.corpus.opening import STANDARD_INPUT, check_length
+from bootie.corpus.records import field_name
 from bootie.errors import BootieError, quoted
-
-FORMATS = (".txt", *TABLES, *JSON_LINES, DUMP)
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How to read corpus files."""
-
-    text_field: str = "text"
-    id_field: str | None = None  # By default, "id" in the records that have it.
-    encoding: str = "UTF-8"
-    skip_unreadable: bool = False
 
 
 class Document(NamedTuple):
@@ -56,36 +38,37 @@ class Document(NamedTuple):
 
 
 def relative_name(path: Path, base: Path) -> str:
+    if path == STANDARD_INPUT:
+        return "standard input"
     return Path(os.path.relpath(path, base)).as_posix()
+
+
+def with_mail(reading: Reading, files: Iterable[Path]) -> Reading:
+    """Look through any email among some files, so that replies can lose what they only quote."""
+    if not (messages := [path for path in files if format_of(path) in MAIL]):
+        return reading
+    from bootie.corpus.mail import authors_in
+
+    return replace(reading, authors=authors_in(messages, reading.encoding))
 
 
 def read_documents(path: Path, reading: Reading, base: Path) -> Iterator[Document]:
     """Yield a file's documents. Paths in ids and sources are relative to `base`."""
     name = relative_name(path, base)
-    kind = format_of(path)
-    if kind == ".txt":
-        yield Document(name, "".join(read_lines(path, reading.encoding)), name, "{}")
-        return
-    if kind in TABLES:
-        remedy = "Name the column that holds the text with --text-field."
-        records = read_table(path, reading.encoding, [reading.text_field], remedy)
-    elif kind in JSON_LINES:
-        records = read_json_lines(path, reading.encoding)
-    elif kind == DUMP:
-        from bootie.corpus.wiki import read_dump
-
-        records = read_dump(path, reading.encoding)
-    else:
-        raise BootieError(
-            f"{path} is not a kind of file that bootie reads.\n"
-            f"Give it one of {', '.join(FORMATS)}, compressed or not, or a folder of them."
-        )
-    unit = "page" if kind == DUMP else "line"
-    for row, (line, record) in enumerate(records, 1):
+    unit, records = read_records(path, reading)
+    reading = reading if has_fields(path) else Reading()
+    for row, (number, record) in enumerate(records, 1):
+        place = f", {unit} {number}" if unit else ""
         try:
-            yield document_from(record, reading, f"{name}:{row}", f"{name}, {unit} {line}")
+            document = document_from(
+                record, reading, f"{name}:{row}" if unit else name, name + place
+            )
         except BootieError as error:
-            raise BootieError(f"{path}, {unit} {line}: {error}") from None
+            raise BootieError(f"{path}{place}: {error}") from None
+        # Each stream has the same name and rows, and must not replace the one before it.
+        if path == STANDARD_INPUT and document.id.startswith(name):
+            document = document._replace(id=f"{document.id} ({document.digest[:12]})")
+        yield document
 
 
 def document_from(
@@ -100,6 +83,8 @@ def document_from(
     text = record.pop(text_field)
     if not isinstance(text, str | None):
         raise BootieError(f'"{text_field}" is not a string.\nName another with --text-field.')
+
+    check_length("the text", len(text or ""))
 
     id_field = field_name(record, reading.id_field or "id")
     given_id = "" if id_field is None else record.pop(id_field)

@@ -1,4 +1,4 @@
-"""Reading labelled text: JSON Lines, CoNLL or a spaCy DocBin."""
+"""Reading labelled text: JSON, a table, CoNLL or a spaCy DocBin."""
 
 import logging
 import re
@@ -8,12 +8,16 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bootie.corpus.documents import Reading, document_from
-from bootie.corpus.files import JSON_LINES, field_name, format_of, read_json_lines, read_lines
+from bootie.corpus.documents import document_from
+from bootie.corpus.files import JSON_LINES, TABLES, format_of
+from bootie.corpus.formats import Reading, read_records
+from bootie.corpus.gold_tables import joined_rows
+from bootie.corpus.opening import read_lines
+from bootie.corpus.records import Records, field_name, first_row
 from bootie.errors import BootieError, count
 
 CONLL = (".conll", ".iob", ".iob2", ".bio", ".txt", ".tsv")
-FORMATS = (*JSON_LINES, ".spacy", *CONLL)
+FORMATS = (*JSON_LINES, ".json", *TABLES, ".spacy", *CONLL)
 SPAN_FIELDS = ("spans", "entities", "ents", "labels", "label")
 
 _TAG = re.compile(r"O|([BILUES])-(.+)", re.IGNORECASE)
@@ -48,14 +52,25 @@ class Gold(NamedTuple):
 
 
 def read_gold(path: Path, reading: Reading, with_relations: bool) -> Iterator[Gold]:
-    if format_of(path) in JSON_LINES:
-        return _read_records(path, reading, with_relations)
-    return _read_docbin(path) if format_of(path) == ".spacy" else _read_conll(path, reading)
+    kind = format_of(path)
+    if kind == ".spacy":
+        return _read_docbin(path)
+    # CoNLL is often saved as .tsv too.
+    is_table = kind in TABLES and (
+        kind != ".tsv" or first_row(path, reading.encoding, [reading.text_field, "label"])
+    )
+    if not is_table and kind not in (*JSON_LINES, ".json"):
+        return _read_conll(path, reading)
+    unit, records = read_records(path, reading)
+    records = joined_rows(path, records, reading) if is_table else records
+    return _from_records(f"{path}, {unit}", records, reading, with_relations)
 
 
-def _read_records(path: Path, reading: Reading, with_relations: bool) -> Iterator[Gold]:
+def _from_records(
+    place: str, records: Records, reading: Reading, with_relations: bool
+) -> Iterator[Gold]:
     has_field = Counter[bool]()
-    for line, record in read_json_lines(path, reading.encoding):
+    for line, record in records:
         if record.get("answer") in ("reject", "ignore"):  # As Prodigy marks what is not gold.
             continue
         try:
@@ -74,10 +89,12 @@ def _read_records(path: Path, reading: Reading, with_relations: bool) -> Iterato
                 _relations(relations, spans, text) if with_relations else (),
             )
         except BootieError as error:
-            raise BootieError(f"{path}, line {line}: {error}") from None
+            raise BootieError(f"{place} {line}: {error}") from None
     if has_field[True] and has_field[False]:
-        records = count(has_field[False], "record")
-        logger.warning(f'{path}: took {records} without "spans" as having no mentions.')
+        without = count(has_field[False], "record")
+        logger.warning(
+            f'{place.rpartition(",")[0]}: took {without} without "spans" as having no mentions.'
+        )
 
 
 def _span(given: Any, text: str) -> GoldSpan:
@@ -123,16 +140,9 @@ def _relations(listed: Any, spans: list[GoldSpan], text: str) -> list[GoldRelati
 
 
 def _read_docbin(path: Path) -> Iterator[Gold]:
-    from spacy.tokens import DocBin
-    from spacy.vocab import Vocab
+    from bootie.corpus.docbin import read_docbin
 
-    try:
-        docs = list(DocBin().from_disk(path).get_docs(Vocab()))
-    except (ValueError, KeyError, TypeError) as error:
-        raise BootieError(
-            f"{path} is not a DocBin: {error}\nWrite it with spaCy's DocBin.to_disk."
-        ) from error
-    for doc in docs:
+    for doc in read_docbin(path):
         spans = doc.ents or doc.spans.get("sc", ())
         missing = [] if "sc" in doc.spans else [token for token in doc if not token.ent_iob]
         yield Gold(

@@ -12,7 +12,8 @@ from mwxml.element_iterator import ElementIterator
 from mwxml.errors import MalformedXML
 
 from bootie.corpus.documents import is_list_page
-from bootie.corpus.files import is_dump, open_text
+from bootie.corpus.files import is_dump
+from bootie.corpus.opening import open_text
 from bootie.corpus.wikitext import Namespaces, WikiPage, list_members, title_of
 from bootie.errors import BootieError
 

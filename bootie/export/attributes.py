@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from typing import Any
 
-from bootie.corpus.files import field_name
+from bootie.corpus.records import field_name
 from bootie.errors import BootieError, count
 from bootie.export.formats import Request
 from bootie.export.lexicon import write_records, write_rows

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from bootie.actions.jobs import methods_for
-from bootie.corpus.documents import Reading
+from bootie.corpus.formats import Reading
 from bootie.entries import SEED
 from bootie.errors import BootieError, count
 from bootie.loop.methods import chosen_method

@@ -82,6 +82,7 @@ def from_path(db: Database, path: str) -> list[tuple[int, str]]:
         select number, id from documents
         where source = :path or :path = '.' and source not like '../%'
         or instr(source, :path || ', line ') = 1 or instr(source, :path || ', page ') = 1
+        or instr(source, :path || ', item ') = 1 or instr(source, :path || ', message ') = 1
         or instr(source, :path || '/') = 1
     """
     return db.execute(sql, {"path": path}).fetchall()

@@ -1,0 +1,52 @@
+"""Gold as a spreadsheet holds it: a row for each span, beside its text."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from bootie.corpus.formats import Reading
+from bootie.corpus.records import Records, field_name
+from bootie.errors import BootieError
+
+_REMEDY = "Head the columns text, term and label; or text, start, end and label."
+
+
+def joined_rows(path: Path, rows: Records, reading: Reading) -> Records:
+    """Give a record for each text. A row with no text belongs to the one above it."""
+    records: dict[str, tuple[int, dict[str, Any]]] = {}
+    text = ""
+    for line, row in rows:
+        text = _cell(row, reading.text_field) or text
+        _, record = records.setdefault(text, (line, {reading.text_field: text, "spans": []}))
+        try:
+            record["spans"] += _spans(row, text)
+        except BootieError as error:
+            raise BootieError(f"{path}, line {line}: {error}") from None
+    yield from records.values()
+
+
+def _spans(row: dict[str, Any], text: str) -> list[Any]:
+    if not field_name(row, "label"):
+        raise BootieError(f'there is no "label".\n{_REMEDY}')
+    term, start, end, label = (
+        _cell(row, name).strip() for name in ("term", "start", "end", "label")
+    )
+    if start or end:
+        try:
+            return [[float(start), float(end), label]]
+        except ValueError:
+            raise BootieError(f'"{start}" and "{end}" are not both offsets.\n{_REMEDY}') from None
+    if not (term or label):
+        return []
+    found = re.finditer(rf"(?<!\w){re.escape(term)}(?!\w)", text) if term else ()
+    if not (spans := [[*match.span(), label] for match in found]):
+        raise BootieError(
+            f'"{term}" is not in the text.\nCopy it from there, capitals and all.'
+            if term
+            else f'the label "{label}" has no term.\n{_REMEDY}'
+        )
+    return spans
+
+
+def _cell(row: dict[str, Any], name: str) -> str:
+    return row.get(field_name(row, name) or name, "")
