@@ -1,4 +1,5 @@
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -46,3 +47,21 @@ def test_the_examples_run_and_show_what_they_say(sample, bootie):
 def test_every_command_and_method_is_documented():
     assert [name for name in main.commands if not re.search(f"`(bootie )?{name}", MANUAL)] == []
     assert [name for name in (*METHODS, *FORMATS) if f"`{name}`" not in MANUAL] == []
+
+
+def test_the_command_reference_is_the_help():
+    reference = runpy.run_path(str(ROOT / "scripts/write_commands.py"))["reference"]()
+
+    assert (ROOT / "docs/commands.md").read_text(encoding="utf-8") == reference
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    def anchors(path):
+        headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+        return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+    for page in PAGES:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            assert not anchor or anchor in anchors(target), (page.name, name, anchor)

@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from conftest import COMMAND, column, state, write
+from conftest import COMMAND, QUICK, column, state, write
 
 from bootie import BootieError, Project
 from bootie.store import connection
@@ -97,6 +97,47 @@ def test_a_full_disk_loses_only_the_unfinished_iteration(sample):
         whole.iterate(4)
 
     assert state() == state("whole.db")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["init", "--force", "--seeds", "places.txt", *QUICK],
+        ["add", "--corpus", "more.txt"],
+        ["train", "--language-model", "none"],
+    ],
+    ids=["init", "add", "train"],
+)
+def test_a_disk_that_fills_leaves_the_project_as_it_was(sample, bootie, command):
+    write("more.txt", "".join(f"Idris Maalouk made {n} sales.\n" for n in range(1500)))
+    before = state(), column("select count(*) from tagger")
+    # No file may pass 40 kB, which for the writer is much the same.
+    limited = ["sh", "-c", 'ulimit -f 80; exec "$@"', "sh", COMMAND, *command]
+
+    result = subprocess.run(limited, capture_output=True, text=True, check=False)
+
+    assert result.returncode == 1
+    assert "disk" in result.stderr
+    assert "Traceback" not in result.stderr
+    assert (state(), column("select count(*) from tagger")) == before
+    bootie(*command)
+
+
+def test_two_writers_take_turns_while_a_reader_sees_only_whole_iterations(sample, bootie):
+    shutil.copy("patterns.db", "alone.db")
+    options = ("--per-iteration", "1", "--method", "basilisk")
+    writers = [
+        subprocess.Popen([COMMAND, "iterate", "-n", "10", *options], stdout=subprocess.DEVNULL)
+        for _ in range(2)
+    ]
+    while any(writer.poll() is None for writer in writers):
+        with Project() as project:
+            assert all(row["mentions"] for row in project.terms() if row["status"] == "promoted")
+
+    bootie("iterate", "-n", 20, *options, "--db", "alone.db")
+
+    assert [writer.returncode for writer in writers] == [0, 0]
+    assert state() == state("alone.db")
 
 
 def test_a_closed_pipe_gives_no_traceback(small):

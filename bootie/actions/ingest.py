@@ -14,6 +14,7 @@ from bootie.attributes.articles import article_from
 from bootie.attributes.cutting import cut_in_batches
 from bootie.corpus.documents import Document, read_documents, relative_name, with_mail
 from bootie.corpus.formats import FORMATS, Reading
+from bootie.corpus.installed import located
 from bootie.corpus.opening import STANDARD_INPUT
 from bootie.corpus.parse import BATCH_CHARACTERS, parse
 from bootie.corpus.parsed import Parsed
@@ -33,8 +34,7 @@ logger = logging.getLogger(__name__)
 
 def choose_model(model: str | None) -> str:
     if model is not None:
-        # A folder must still be found when bootie is run from somewhere else.
-        return str(Path(model).resolve()) if Path(model).is_dir() else model
+        return located(model)
     if find_spec(DEFAULT_MODEL):
         return DEFAULT_MODEL
     logger.warning(

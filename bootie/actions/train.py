@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from bootie.actions.lexicon_tagger import dictionary
 from bootie.actions.match_gold import labels_of, no_shared_label
 from bootie.corpus.gold import Gold
+from bootie.corpus.installed import located
 from bootie.corpus.language_model import LanguageModel, load_language_model
 from bootie.corpus.spans import Spans
 from bootie.corpus.tokens import Tokens
@@ -106,8 +106,7 @@ def train(
 
 def _choose_language_model(workspace: Workspace, name: str | None) -> LanguageModel | None:
     if name is not None:
-        chosen = str(Path(name).resolve()) if Path(name).is_dir() else name
-        return None if name.lower() == NO_ENCODER else load_language_model(chosen)
+        return None if name.lower() == NO_ENCODER else load_language_model(located(name))
     tokens = workspace.tokens
     is_english = tokens.word_in(ENGLISH_WORDS).sum() > ENGLISH_SHARE * len(tokens)
     # A project with no encoder is one that must work offline.

@@ -122,14 +122,7 @@ def _taken(stated: Spans, attribute: np.ndarray, own: Spans) -> Spans:
 
 
 def _note(filled: list[Filled], name: str, pages: Pages, spans: Spans, scores: np.ndarray) -> None:
-    tokens = pages.tokens
-    places = np.column_stack(
-        [
-            tokens.parsed.document[spans.start],
-            *tokens.characters(spans),
-            *tokens.characters(tokens.sentences_around(spans)),
-        ]
-    )
+    places = pages.tokens.whereabouts(spans)
     for (number, start, end, first, last), score in zip(
         places.tolist(), scores.tolist(), strict=True
     ):

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from bootie.cli import options
 from bootie.cli.bars import progress_bar
@@ -37,7 +38,7 @@ untrained = click.option(
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.argument("paths", type=options.PATH, metavar="PATH...", nargs=-1, required=True)
 @untrained
 @options.reading
 @options.workers
@@ -143,8 +144,20 @@ def evaluate(
 
 @click.command()
 @click.argument("form", type=click.Choice(FORMATS, case_sensitive=False))
-@click.option("-o", "--output", metavar="PATH", required=True, help="The file or folder to write.")
-@click.option("--dev", metavar="PATH", help="Put some documents of docbin or conll here instead.")
+@click.option(
+    "-o",
+    "--output",
+    type=options.PATH,
+    metavar="PATH",
+    required=True,
+    help="The file or folder to write.",
+)
+@click.option(
+    "--dev",
+    type=options.PATH,
+    metavar="PATH",
+    help="Put some documents of docbin or conll here instead.",
+)
 @click.option(
     "--dev-share",
     metavar="X",
@@ -156,6 +169,11 @@ def evaluate(
 @options.with_project
 def export(project: Project, form: str, output: str, dev: str | None, **arguments: Any) -> None:
     """Write the lexicon, the tagger or training data for another program."""
+    is_share_given = (
+        click.get_current_context().get_parameter_source("dev_share") != ParameterSource.DEFAULT
+    )
+    if is_share_given and not dev:
+        raise click.UsageError("--dev-share needs --dev, to say where that share goes.")
     done = project.export(form, output, dev=dev, **arguments)
     say(f"Wrote {done.written} to {' and '.join(filter(None, (output, dev)))}.")
     for what in done.left_out:

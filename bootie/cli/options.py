@@ -10,6 +10,8 @@ from bootie.project import Project
 from bootie.project.base import DEFAULT_PATH
 
 Command = Callable[..., Any]
+# It is only for completion. A file that cannot be read gets bootie's own message.
+PATH = click.Path(readable=False)
 
 
 def together(*options: Command) -> Command:
@@ -23,6 +25,7 @@ def together(*options: Command) -> Command:
 
 db = click.option(
     "--db",
+    type=PATH,
     metavar="PATH",
     default=DEFAULT_PATH,
     envvar="BOOTIE_DB",
@@ -30,10 +33,18 @@ db = click.option(
     help="The project file.",
 )
 seeds = click.option(
-    "--seeds", metavar="PATH", multiple=True, help="A seed file or folder. May be repeated."
+    "--seeds",
+    type=PATH,
+    metavar="PATH",
+    multiple=True,
+    help="A seed file or folder. May be repeated.",
 )
 corpus = click.option(
-    "--corpus", metavar="PATH", multiple=True, help="A corpus file or folder. May be repeated."
+    "--corpus",
+    type=PATH,
+    metavar="PATH",
+    multiple=True,
+    help="A corpus file or folder. May be repeated.",
 )
 encoding = click.option("--encoding", metavar="NAME", default="UTF-8", help="The files' encoding.")
 text_field = click.option(

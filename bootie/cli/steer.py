@@ -37,6 +37,7 @@ things = options.together(
     click.option(
         "--file",
         "files",
+        type=options.PATH,
         metavar="PATH",
         multiple=True,
         help="A list or table of them. May be repeated.",

@@ -27,6 +27,11 @@ def installed(model: str | None) -> Versions:
     return found
 
 
+def located(model: str) -> str:
+    """A folder must still be found when bootie is run from somewhere else."""
+    return str(Path(model).resolve()) if Path(model).is_dir() else model
+
+
 def _model_version(model: str) -> str | None:
     package = find_spec(model) if model.isidentifier() else None
     folder = Path(package.origin).parent if package and package.origin else Path(model)

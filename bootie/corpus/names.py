@@ -61,13 +61,12 @@ class Names:
         opens = letters_before == letters_before[sentences.start][tokens.sentence]
         opens |= previous(tokens.word_in('":') & (tokens.after_space | tokens.word_in(":")))
 
-        has_lower_case = sentences.total(tokens.form_is(lambda form: form != form.upper())) > 0
         plain = sentences.total(tokens.is_content & ~tokens.has_capital)
         capitals = sentences.total(tokens.has_capital)
         usually_plain = self.in_lower_case > tokens.frequency(tokens.has_capital & ~opens)
         raised = sentences.total(tokens.has_capital & usually_plain & ~opens)
         is_title_case = (plain == 0) & (raised >= 2) & (3 * raised >= capitals)
-        return ~opens & (has_lower_case & ~is_title_case)[tokens.sentence]
+        return ~opens & ~tokens.is_shouted & ~is_title_case[tokens.sentence]
 
     def _name_words(self) -> np.ndarray:
         tokens = self.tokens

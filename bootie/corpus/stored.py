@@ -26,10 +26,5 @@ class StoredTokens(Tokens):
         return np.array(list(self.sizes), np.int64)[np.searchsorted(ends, spans.start, "right")]
 
     def places(self, spans: Spans) -> list[Place]:
-        columns = (
-            self.parsed.document[spans.start],
-            *self.characters(spans),
-            *self.characters(self.sentences_around(spans)),
-            self.batches(spans),
-        )
-        return list(map(Place._make, np.column_stack(columns).tolist()))
+        rows = np.column_stack([self.whereabouts(spans), self.batches(spans)])
+        return list(map(Place._make, rows.tolist()))

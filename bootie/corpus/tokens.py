@@ -63,6 +63,12 @@ class Tokens:
         return self.has_letter & (self.pos_in(*_CONTENT) | untagged)
 
     @cached_property
+    def is_shouted(self) -> np.ndarray:
+        """True throughout a sentence that has no lower case."""
+        has_lower_case = self.form_is(lambda form: form != form.upper())
+        return (self.sentences.total(has_lower_case) == 0)[self.sentence]
+
+    @cached_property
     def is_original(self) -> np.ndarray:
         """False in all but the first copy of a sentence, so that repetition is no evidence."""
         original = np.zeros(self.sentences.size, bool)
@@ -105,6 +111,13 @@ class Tokens:
         last = spans.end - 1
         offset = self.parsed.offset
         return offset[spans.start], offset[last] + self._form_lengths[self.parsed.form[last]]
+
+    def whereabouts(self, spans: Spans) -> np.ndarray:
+        """Give a row for each span: its document, its characters, and its sentence's."""
+        around = self.characters(self.sentences_around(spans))
+        return np.column_stack(
+            [self.parsed.document[spans.start], *self.characters(spans), *around]
+        )
 
     def sentences_around(self, spans: Spans) -> Spans:
         first, last = self.sentence[spans.start], self.sentence[spans.end - 1]

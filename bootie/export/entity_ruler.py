@@ -7,7 +7,6 @@ from spacy.language import Language
 
 from bootie.actions.lexicon_tagger import dictionary
 from bootie.corpus.text import term_key
-from bootie.entries import HELD
 from bootie.errors import count
 from bootie.export.formats import Request
 from bootie.export.language import blank_pipeline
@@ -35,9 +34,9 @@ def write_patterns(request: Request) -> Export:
     write_records(request.path, records)
 
     left_out = []
-    if patterns := sum(row["status"] in HELD for row in reports.patterns(request.db, None)):
+    if patterns := reports.count_held(request.db, "pattern"):
         left_out.append(f"{count(patterns, 'pattern')}, as a ruler cannot tag just their slots")
-    held = sum(row["status"] in HELD for row in reports.terms(request.db, None))
+    held = reports.count_held(request.db, "term")
     if more := held - len(terms):
         left_out.append(f"{count(more, 'second label')}, as an entity has only one")
     return Export(f"{count(len(records), 'rule')} for {count(len(terms), 'term')}", left_out)

@@ -65,7 +65,7 @@ def _held_terms(request: Request) -> list[dict[str, Any]]:
 
 
 def _terms_only(request: Request, rows: list[dict[str, Any]]) -> Export:
-    patterns = sum(row["status"] in HELD for row in reports.patterns(request.db, None))
+    patterns = reports.count_held(request.db, "pattern")
     left_out = [f'{count(patterns, "pattern")}, which "bootie patterns --csv" lists']
     return Export(count(len(rows), "term"), left_out if patterns else [])
 

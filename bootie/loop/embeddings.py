@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Callable, Sequence
 from hashlib import blake2b
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from sqlite_utils import Database
 
+from bootie.corpus.installed import located
 from bootie.errors import BootieError
 from bootie.store import vectors
 
@@ -27,7 +27,7 @@ def choose_encoder(name: str | None) -> dict[str, str]:
         return {"encoder": NO_ENCODER}
     from bootie.corpus.encoder import load_encoder
 
-    chosen = str(Path(name).resolve()) if name and Path(name).is_dir() else name or DEFAULT_ENCODER
+    chosen = located(name) if name else DEFAULT_ENCODER
     try:
         return {"encoder": chosen, "encoder_version": load_encoder(chosen).version}
     except BootieError:

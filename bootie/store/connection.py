@@ -4,6 +4,8 @@ import json
 import shutil
 import sqlite3
 import tempfile
+import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -13,7 +15,7 @@ from sqlite_utils import Database
 
 from bootie.coupling import Coupling
 from bootie.errors import BootieError
-from bootie.store.schema import migrations
+from bootie.store.schema import count_migrations, migrations
 
 APPLICATION_ID = 0x626F6F74  # "boot", in the SQLite header.
 SECONDS_TO_WAIT = 20
@@ -41,6 +43,9 @@ def open_project(path: Path) -> Database:
         if db.execute("pragma application_id").fetchone()[0] != APPLICATION_ID:
             db.close()
             raise BootieError(f"{path} {_FAULTS[sqlite3.SQLITE_NOTADB]}")
+        if len(migrations.applied(db)) > count_migrations():
+            db.close()
+            raise BootieError(f"{path} was written by a newer bootie.\nUpgrade bootie to open it.")
         if migrations.pending(db):
             migrations.apply(db)
     return db
@@ -105,6 +110,8 @@ def transaction(db: Database, path: Path, *, writes: bool) -> Iterator[None]:
 def explaining_faults(path: Path) -> Iterator[None]:
     try:
         yield
+    except (zipfile.BadZipFile, zlib.error) as error:  # SQLite cannot check a stored array.
+        raise BootieError(f"{path} {_FAULTS[sqlite3.SQLITE_CORRUPT]}") from error
     except sqlite3.DatabaseError as error:
         fault = _FAULTS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
         if fault is None:

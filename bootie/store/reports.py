@@ -49,6 +49,11 @@ def label_counts(db: Database, label: str | None) -> list[Row]:
     return list(db.query(sql, {"l": label}))
 
 
+def count_held(db: Database, kind: str) -> int:
+    view = {"term": terms, "pattern": patterns}[kind]
+    return sum(row["status"] in HELD for row in view(db, None))
+
+
 def unmatched_seeds(db: Database) -> list[str]:
     sql = """
         select term from terms where status = 'seed' and mentions = 0

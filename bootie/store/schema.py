@@ -5,6 +5,10 @@ from sqlite_utils import Database, Migrations
 migrations = Migrations("bootie")
 
 
+def count_migrations() -> int:
+    return len(migrations.pending(Database(memory=True, execute_plugins=False)))
+
+
 def _execute(db: Database, script: str) -> None:
     # One at a time, because `executescript` would commit the migration's transaction.
     for statement in script.split(";"):

@@ -88,7 +88,7 @@ class Features:
         # A mark of punctuation is a case of its own.
         kinds = [is_upper, tokens.has_capital, tokens.has_letter, tokens.is_alphanumeric]
         case = np.select(kinds, np.arange(4, dtype=np.uint64), word)
-        place = tokens.opens_sentence + 2 * _is_shouted(tokens)
+        place = tokens.opens_sentence + 2 * tokens.is_shouted
         usual_case, case_here = self._usual_cases(tokens)
 
         def at(step: int, values: np.ndarray) -> np.ndarray:
@@ -130,13 +130,8 @@ class Features:
 
 def _cases(tokens: Tokens) -> np.ndarray:
     """Mark the tokens that are in lower case, and those with a capital that they need not have."""
-    by_choice = tokens.has_capital & ~tokens.opens_sentence & ~_is_shouted(tokens)
+    by_choice = tokens.has_capital & ~tokens.opens_sentence & ~tokens.is_shouted
     return np.column_stack([tokens.has_letter & ~tokens.has_capital, by_choice])
-
-
-def _is_shouted(tokens: Tokens) -> np.ndarray:
-    has_lower_case = tokens.form_is(lambda form: form != form.upper())
-    return (tokens.sentences.total(has_lower_case) == 0)[tokens.sentence]
 
 
 def _is_number(tokens: Tokens) -> np.ndarray:

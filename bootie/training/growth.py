@@ -8,14 +8,13 @@ from bootie.loop.agreement.method import Agreement
 from bootie.loop.iterate import growing_quota
 from bootie.loop.method import Lexicon, Standing
 from bootie.loop.workspace import Workspace
+from bootie.tasks.terms import ONE_KIND
 
 CORE_TERMS = 200
 MOST_ROUNDS = 30
 # Growth has ended when a round adds less than this share to the labels that still need it.
 LEAST_GROWTH = 0.02
 NEWCOMERS_SCORED = 1000
-# A label with this share of names among its terms is a label of names.
-MOSTLY_NAMES = 0.8
 
 
 class Grown(NamedTuple):
@@ -41,7 +40,7 @@ def grow(workspace: Workspace, lexicon: Lexicon, method: Agreement) -> Grown:
         before, lexicon = lexicon.members.sum(axis=1), lexicon.after(task, proposal)
         for choice in proposal.items:
             add_to_core(choice.label, choice.index_)
-        takes_names = (core & is_name).sum(axis=1) > MOSTLY_NAMES * core.sum(axis=1)
+        takes_names = (core & is_name).sum(axis=1) > ONE_KIND * core.sum(axis=1)
         # Names are judged again from the core alone, so a label of names can stop there.
         is_done = takes_names & (core.sum(axis=1) >= CORE_TERMS)
         if (is_done | (lexicon.members.sum(axis=1) <= (1 + LEAST_GROWTH) * before)).all():
