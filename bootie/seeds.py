@@ -41,8 +41,12 @@ def identify(text: str) -> tuple[Kind, str, str]:
         )
     if len(cells) == 1:
         return _identify_term(text)
-    # A spreadsheet puts quotes round some cells.
-    return identify_pair(*(re.sub(r'^"(.+)"$', r"\1", each).replace('""', '"') for each in cells))
+    return identify_pair(*map(_unquoted, cells))
+
+
+def _unquoted(cell: str) -> str:
+    """A spreadsheet puts quotes round some cells, and then doubles those within."""
+    return re.sub(r'^"(.+)"$', lambda quoted: quoted[1].replace('""', '"'), cell)
 
 
 def identify_pair(head: str, tail: str) -> tuple[Kind, str, str]:

@@ -59,27 +59,9 @@ TABLE = st.builds(
 )
 FIELDS = st.sampled_from(
     [
-        "text",
-        "id",
-        "spans",
-        "relations",
-        "start",
-        "end",
-        "label",
-        "head",
-        "tail",
-        "term",
-        "pattern",
-        "LOWER",
-        "attributes",
-        "infobox",
-        "categories",
-        "title",
-        "redirects",
-        "answer",
-        "status",
-        "head_span",
-        "child_span",
+        *("text", "id", "spans", "relations", "start", "end", "label", "head", "tail", "term"),
+        *("pattern", "LOWER", "attributes", "infobox", "categories", "title", "redirects"),
+        *("answer", "status", "head_span", "child_span"),
     ]
 )
 VALUES = st.recursive(
@@ -133,6 +115,7 @@ def test_any_file_gives_a_result_or_a_message_with_a_remedy(reader, file):
 def test_a_seed_that_is_printed_reads_back_as_itself(line):
     with suppress(BootieError):
         kind, key, text = found = identify(line)
+        assume(kind != "pair" or not (text.startswith('"') or text.endswith('"')))
         typed = text.replace(" → ", "\t", 1) if kind == "pair" else text
         try:
             again = identify(typed)

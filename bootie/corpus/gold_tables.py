@@ -17,7 +17,8 @@ def joined_rows(path: Path, rows: Records, reading: Reading) -> Records:
     text = ""
     for line, row in rows:
         text = _cell(row, reading.text_field) or text
-        _, record = records.setdefault(text, (line, {reading.text_field: text, "spans": []}))
+        new = line, {reading.text_field: text, "spans": []}
+        _, record = records.setdefault(_plainly_spaced(text), new)
         try:
             record["spans"] += _spans(row, text)
         except BootieError as error:
@@ -38,7 +39,11 @@ def _spans(row: dict[str, Any], text: str) -> list[Any]:
             raise BootieError(f'"{start}" and "{end}" are not both offsets.\n{_REMEDY}') from None
     if not (term or label):
         return []
-    found = re.finditer(rf"(?<!\w){re.escape(term)}(?!\w)", text) if term else ()
+    found = (
+        re.finditer(rf"(?<!\w){re.escape(_plainly_spaced(term))}(?!\w)", _plainly_spaced(text))
+        if term
+        else ()
+    )
     if not (spans := [[*match.span(), label] for match in found]):
         raise BootieError(
             f'"{term}" is not in the text.\nCopy it from there, capitals and all.'
@@ -46,6 +51,10 @@ def _spans(row: dict[str, Any], text: str) -> list[Any]:
             else f'the label "{label}" has no term.\n{_REMEDY}'
         )
     return spans
+
+
+def _plainly_spaced(text: str) -> str:
+    return re.sub(r"\s", " ", text)
 
 
 def _cell(row: dict[str, Any], name: str) -> str:

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from bootie.corpus.opening import failing_as, optional, read_text, read_zip
 
-_FRONT_MATTER = re.compile(r"\A---\r?\n\w+:.*?\n---\r?\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A\s*---\s+\w+:.*?[\r\n]---[ \t]*[\r\n]", re.DOTALL)
 _HIDDEN = ("script", "style", "template", "svg")
 # Each is a paragraph, so that no sentence runs from one cell or item into the next.
 _BLOCK = re.compile(

@@ -89,8 +89,15 @@ def _pages(path: Path, encoding: str, known: dict[str, mwxml.Namespace]) -> Iter
                     known |= {space.name: space for space in spaces if space.name}
                 elif element.tag == "page":
                     yield _latest(mwxml.Page.from_element(element, known))
-    # mwxml meets a page with no title, or a date that is none, with one of the last three.
-    except (ParseError, MalformedXML, AttributeError, TypeError, ValueError) as error:
+    # mwxml meets a missing title, a date that is none or a stray tag with one of the last four.
+    except (
+        ParseError,
+        MalformedXML,
+        AssertionError,
+        AttributeError,
+        TypeError,
+        ValueError,
+    ) as error:
         cause = str(error).splitlines()[0] if isinstance(error, ParseError | MalformedXML) else ""
         raise BootieError(
             f"{path} is not a whole and valid dump: {cause[:100] or 'a page is incomplete'}.\n"

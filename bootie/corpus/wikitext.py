@@ -130,6 +130,6 @@ def _date(parts: list[str]) -> str:
     ('4 May 1871', 'May 1871', 'May 1871')
     """
     year, month, day = (*parts, "", "")[:3]
-    if month.isdecimal() and 1 <= int(month) <= 12:
+    if month.isdecimal() and len(month) <= 2 and 1 <= int(month) <= 12:
         month = MONTHS[int(month) - 1].title()
     return f"{day.lstrip('0')} {month} {year}".strip() if year.isdecimal() else year
