@@ -6,7 +6,7 @@ from itertools import cycle
 from pathlib import Path
 
 import pytest
-from conftest import QUICK, column, rows, state, write
+from conftest import QUICK, column, rows, state, tagged, write
 
 from bootie import Project, listening
 from bootie.actions import index
@@ -193,6 +193,16 @@ def test_the_search_for_mentions_says_how_far_it_is(sampled):
 
     assert len(heard) > 3
     assert heard == [("Finding mentions", done, len(heard) - 1) for done in range(len(heard))]
+
+
+def test_a_tagger_trains_on_a_sample_of_one_long_document(in_parts, bootie):
+    text = "\n".join(json.loads(line)["text"] for line in travels().read_text().splitlines())
+    seeds = write("towns.txt", "Ashford\nBelwick")
+    bootie("init", "--seeds", seeds, "--corpus", write("a.txt", text), *QUICK, "--workers", 1)
+    bootie("iterate", "--sample", 1000, "--workers", 1)
+
+    assert "Trained the tagger on 1," in bootie("train").stdout
+    assert ("Yarby", "towns") in tagged("Then Ada Reed flew to Yarby.")
 
 
 def test_only_terms_are_sampled(small, bootie):

@@ -62,7 +62,6 @@ def train(
     coupling = connection.coupling(workspace.db)
     model = _choose_language_model(workspace, language_model)
     text = TrainingText(workspace.db, workspace.tokens, gold)
-    student = Student(text, len(labels), model)
 
     progress("Labelling the corpus", 0, 0)
     opinion = _opinion(workspace, text, model, progress)
@@ -72,6 +71,7 @@ def train(
             'Find some with "bootie search", and add them with "bootie add".'
         )
     progress("Fitting the tagger", 0, 0)
+    student = Student(text, len(labels), model)  # Only now, when the loop's views are freed.
     evidence = opinion.evidence(student.scheme, len(text.tokens))
     evidence[text.is_gold] = 1
     if opinion.mentions.size:

@@ -37,20 +37,16 @@ def _spans(row: dict[str, Any], text: str) -> list[Any]:
             return [[float(start), float(end), label]]
         except ValueError:
             raise BootieError(f'"{start}" and "{end}" are not both offsets.\n{_REMEDY}') from None
-    if not (term or label):
-        return []
-    found = (
-        re.finditer(rf"(?<!\w){re.escape(_plainly_spaced(term))}(?!\w)", _plainly_spaced(text))
-        if term
-        else ()
-    )
-    if not (spans := [[*match.span(), label] for match in found]):
-        raise BootieError(
-            f'"{term}" is not in the text.\nCopy it from there, capitals and all.'
-            if term
-            else f'the label "{label}" has no term.\n{_REMEDY}'
-        )
-    return spans
+    if label and not term:
+        raise BootieError(f'the label "{label}" has no term.\n{_REMEDY}')
+    return [[*place, label] for place in _places(term, text)] if term else []
+
+
+def _places(term: str, text: str) -> list[tuple[int, int]]:
+    whole = rf"(?<!\w){re.escape(_plainly_spaced(term))}(?!\w)"
+    if not (places := [found.span() for found in re.finditer(whole, _plainly_spaced(text))]):
+        raise BootieError(f'"{term}" is not in the text.\nCopy it from there, capitals and all.')
+    return places
 
 
 def _plainly_spaced(text: str) -> str:

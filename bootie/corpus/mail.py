@@ -105,7 +105,7 @@ def _in_mailbox(path: Path) -> Iterator[bytes]:
         with Path(folder, "copy").open("wb") as copy:
             shutil.copyfileobj(given, copy)
         with closing(mailbox.mbox(copy.name)) as box:
-            if Path(copy.name).stat().st_size and not (len(box) and box.get_bytes(0)):
+            if Path(copy.name).stat().st_size and not any(map(box.get_bytes, box.iterkeys())):
                 raise BootieError(
                     f'{path} is not an mbox, in which each message follows a line "From …".\n'
                     "Name a single message *.eml."

@@ -7,7 +7,7 @@ import numpy as np
 from sqlite_utils import Database
 
 from bootie.corpus.gold import Gold
-from bootie.corpus.hashes import phrase_hash
+from bootie.corpus.hashes import among, phrase_hash
 from bootie.corpus.parsed import Flag, Parsed
 from bootie.corpus.spans import Spans, previous
 from bootie.corpus.tokenise import plain_tokens
@@ -27,7 +27,7 @@ class TrainingText:
         numbers = list(dict.fromkeys(document[self.sampled].tolist()))
         # Cut again, so that training sees the sentences that tagging will, and not the parser's.
         whole = plain_tokens((number, texts.document(db, number)[1]) for number in numbers).parsed
-        kept = self.sampled[np.isin(document, numbers)]
+        kept = among(_places(whole), _places(corpus.parsed)[self.sampled])
         flags = whole.flags | ~previous(kept) * np.uint8(Flag.OPENS_SENTENCE)
 
         self._first_gold = document.max(initial=0) + 1
@@ -57,6 +57,10 @@ class TrainingText:
         """Return the sentences' lengths, having joined any two that a mention runs across."""
         inner = Spans(mentions.start + 1, mentions.end).cover(len(self.tokens))
         return np.diff(np.flatnonzero(self.tokens.opens_sentence & ~inner), append=len(self.tokens))
+
+
+def _places(parsed: Parsed) -> np.ndarray:
+    return parsed.document.astype(np.int64) << 32 | parsed.offset
 
 
 def _sample(db: Database, corpus: Tokens) -> np.ndarray:
