@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 DEFAULT_ENCODER, NO_ENCODER = "Xenova/all-MiniLM-L6-v2", "none"
 LONGEST_KEY = 100
+MOST_KEPT = 100_000
 
 logger = logging.getLogger(__name__)
 
@@ -69,6 +70,11 @@ class Embeddings:
             self._unsaved |= computed
         joined = b"".join(self._known[key] for key in keys)
         return np.frombuffer(joined, np.int8).reshape(len(texts), -1).astype(np.float32)
+
+    def forget_if_many(self) -> None:
+        """Keep the memory of a stream within bounds. Its common words soon come back."""
+        if len(self._known) > MOST_KEPT:
+            self._known, self._unsaved = {}, {}
 
     def save(self) -> None:
         if self.db is not None:

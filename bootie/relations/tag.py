@@ -1,7 +1,6 @@
 """Finding relations in text that the project has not seen."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +29,8 @@ class RelationTagger:
 
     def __init__(self, relations: Relations, method_name: str) -> None:
         self._views = relations.views
-        self._embeddings = partial(Embeddings, relations.terms.embeddings.encoder, relations.db)
+        # The new text's vectors never enter the project.
+        self._embeddings = Embeddings(relations.terms.embeddings.encoder, relations.db)
         self._lexicon, self._types = relations.lexicon(), relations.types()
         rejected = [e for e in relations.entries if (e.kind, e.status) == ("pair", REJECTED)]
         self._rejected = [
@@ -44,8 +44,8 @@ class RelationTagger:
         task = PairTask(*read, own.given_pairs, own.given_patterns, own.rejected_patterns, like=own)
         if not task.size:
             return
-        # The new text's vectors are dropped with the batch, and never enter the project.
-        rows = Rows(task, views.embed and self._embeddings(), like=views)
+        self._embeddings.forget_if_many()
+        rows = Rows(task, views.embed and self._embeddings, like=views)
         scores = permitted(rows, views, lexicon, self._types, self._judge(rows))
         for row, rejected in zip(scores, self._rejected, strict=True):
             row[np.isin(task.item, task.items_for(rejected))] = 0
