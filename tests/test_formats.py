@@ -173,9 +173,50 @@ def test_what_a_reply_quotes_counts_once(init, as_mailbox):
         "Good.\n\nAda wrote:",
         f"Travel\n\n{first}",
         "Fine.",
-        "See below.\n\nZoë lives in\nOslo now.",
+        "Homes\n\nSee below.\n\nZoë lives in\nOslo now.",
     ]
     assert column("select meta ->> 'from' from documents") == ["ada@example.org"] * 4
+
+
+def test_untidy_mail_loses_nothing(init):
+    mixed = message("Before Oslo.")
+    mixed.add_attachment(b"png", "image", "png", disposition="inline")
+    mixed.add_attachment("After.", disposition="inline")
+    mixed.add_attachment("A file.", filename="notes.txt")
+    blank = message(" ")
+    blank.add_alternative("<p>Only here.", subtype="html")
+    odd = (
+        "To: a@\nDate: 1 Jan 20010 10:00 +0000\nContent-Type: text/plain; charset=us-ascii\n\n"
+        ">50% of cafés\nshut.\n\nFrom what I hear, more will.\n"
+    )
+    separator = b"From ada@example.org Mon Mar  1 09:00:00 2021\n"
+    contents = (bytes(mixed), bytes(blank), odd.encode())
+
+    init(write("Inbox.mbox/mbox", b"\n".join(separator + each for each in contents)).parent)
+
+    assert texts() == [
+        "Travel\n\nBefore Oslo.\n\nAfter.",
+        "Travel\n\nOnly here.",
+        ">50% of cafés\nshut.\n\nFrom what I hear, more will.",
+    ]
+
+
+def test_markdown_that_only_looks_like_markup_is_kept(init):
+    init(write("a.md", "---\n\nNote: Oslo.\n\n---\n\nUse <script> here.[^1]\n\n[^1]: Aspirin"))
+
+    assert texts() == ["Note: Oslo.\n\nUse <script> here.\n\nAspirin"]
+
+
+def test_a_gold_table_is_held_to_its_terms(init, bootie):
+    init(write("a.txt", BOTH))
+    nested = "text,term,label\nBank of Oslo is in Oslo.,Oslo,places\n,Bank of Oslo,banks"
+    shifted = "text,term,start,end,label\nTo Oslo now.,Oslo,4,8,places"
+
+    assert (
+        json.loads(bootie("evaluate", write("g.csv", nested), "--json").stdout)["overall"]["gold"]
+        == 1
+    )
+    assert "Count characters from 0" in bootie("evaluate", write("g.csv", shifted), status=1).stderr
 
 
 def test_standard_input_is_text_or_json_lines_and_replaces_nothing():
@@ -254,7 +295,7 @@ def test_a_missing_extra_is_named(init, monkeypatch, name, module, extra):
     ("command", "fault"),
     [
         ('yes | "$@" -', "- is over 200,000,000 characters"),
-        ('(echo {; yes | tr -d "\\n") | tr -d "\\n" | "$@" -', "line 1, is over 200,000,000"),
+        ('(echo \'{"\'; yes | tr -d "\\n") | tr -d "\\n" | "$@" -', "line 1, is over 200,000,000"),
         ('"$@" blank.jsonl.gz', "unpacks to over 200 times its size"),
     ],
     ids=["document", "line", "growth"],

@@ -19,6 +19,8 @@ def format_of(path: Path) -> str:
     >>> format_of(Path("a.CSV.gz")), format_of(Path("pages-articles1.xml-p1p41242.bz2"))
     ('.csv', '.xml')
     """
+    if path.name == "mbox":  # As Apple Mail exports it.
+        return MAILBOX
     return re.sub(r"-p\d+p\d+.*", "", uncompressed(path).suffix.lower())
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -53,9 +54,8 @@ def read_records(path: Path, reading: Reading) -> tuple[str, Records]:
     if kind in MAIL:
         from bootie.corpus.mail import read_mail
 
-        return "message" * (kind == MAILBOX), enumerate(
-            read_mail(path, encoding, reading.authors), 1
-        )
+        unit = "message" if kind == MAILBOX else ""
+        return unit, enumerate(read_mail(path, encoding, reading.authors), 1)
     unit, texts = _read_texts(path, encoding)
     return unit, enumerate(({"text": text} for text in texts), 1)
 
@@ -84,10 +84,13 @@ def _read_texts(path: Path, encoding: str) -> tuple[str, Iterable[str]]:
 
 
 def _read_stream(reading: Reading) -> tuple[str, Records]:
-    """Standard input has no name to tell by: it is JSON Lines if it begins as they do."""
-    start = cast(io.BufferedReader, sys.stdin.buffer).peek()
-    if start.lstrip(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+    """Standard input has no name to tell by, so it is JSON if it begins as JSON does."""
+    peeked = cast(io.BufferedReader, sys.stdin.buffer).peek()
+    start = peeked.replace(b"\0", b"").lstrip(codecs.BOM_UTF8 + codecs.BOM_UTF16).lstrip()
+    if re.match(rb'\{ *"', start):
         return "line", read_json_lines(STANDARD_INPUT, reading.encoding)
+    if re.match(rb'(\[\s*\{|\[|\{)\s*"', start):
+        return "item", read_json(STANDARD_INPUT, reading.encoding, reading.text_field)
     return "", enumerate([{reading.text_field: read_text(STANDARD_INPUT, reading.encoding)}], 1)
 
 

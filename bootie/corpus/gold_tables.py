@@ -18,12 +18,25 @@ def joined_rows(path: Path, rows: Records, reading: Reading) -> Records:
     for line, row in rows:
         text = _cell(row, reading.text_field) or text
         new = line, {reading.text_field: text, "spans": []}
-        _, record = records.setdefault(_plainly_spaced(text), new)
+        _, record = records.setdefault(_plain(text), new)
         try:
             record["spans"] += _spans(row, text)
         except BootieError as error:
             raise BootieError(f"{path}, line {line}: {error}") from None
-    yield from records.values()
+    for line, record in records.values():
+        yield line, record | {"spans": _outermost(record["spans"])}
+
+
+def _outermost(spans: list[Any]) -> list[Any]:
+    """A term is not meant where it is only part of a longer one."""
+    places = [span[:2] for span in spans if isinstance(span, list)]
+
+    def is_inside(start: int, end: int) -> bool:
+        return any(
+            low <= start and end <= high and high - low > end - start for low, high in places
+        )
+
+    return [span for span in spans if not (isinstance(span, list) and is_inside(*span[:2]))]
 
 
 def _spans(row: dict[str, Any], text: str) -> list[Any]:
@@ -34,23 +47,24 @@ def _spans(row: dict[str, Any], text: str) -> list[Any]:
     )
     if start or end:
         try:
-            return [[float(start), float(end), label]]
+            span = {"start": float(start), "end": float(end), "label": label}
+            return [span | ({"text": term} if term else {})]
         except ValueError:
             raise BootieError(f'"{start}" and "{end}" are not both offsets.\n{_REMEDY}') from None
-    if label and not term:
-        raise BootieError(f'the label "{label}" has no term.\n{_REMEDY}')
+    if bool(label) != bool(term):
+        raise BootieError(f'"{term or label}" needs both a term and a label.\n{_REMEDY}')
     return [[*place, label] for place in _places(term, text)] if term else []
 
 
 def _places(term: str, text: str) -> list[tuple[int, int]]:
-    whole = rf"(?<!\w){re.escape(_plainly_spaced(term))}(?!\w)"
-    if not (places := [found.span() for found in re.finditer(whole, _plainly_spaced(text))]):
+    whole = rf"(?<!\w){re.escape(_plain(term))}(?!\w)"
+    if not (places := [found.span() for found in re.finditer(whole, _plain(text))]):
         raise BootieError(f'"{term}" is not in the text.\nCopy it from there, capitals and all.')
     return places
 
 
-def _plainly_spaced(text: str) -> str:
-    return re.sub(r"\s", " ", text)
+def _plain(text: str) -> str:
+    return re.sub(r"\s", " ", text).replace("’", "'")
 
 
 def _cell(row: dict[str, Any], name: str) -> str:

@@ -8,8 +8,12 @@ from markdown_it import MarkdownIt
 
 from bootie.corpus.opening import failing_as, optional, read_text, read_zip
 
-_FRONT_MATTER = re.compile(r"\A\s*---\s+\w+:.*?[\r\n]---[ \t]*[\r\n]", re.DOTALL)
-_HIDDEN = ("script", "style", "template", "svg")
+_FRONT_MATTER = re.compile(
+    r"\A\s*(---|\+\+\+)[ \t]*(?:\r\n?|\n)(?:#.*\s+)*[\w-]+ ?[:=](?s:.*?)[\r\n]\1[ \t]*[\r\n]"
+)
+# Markdown's own reader would take a footnote of one word for a link's address.
+_FOOTNOTE = re.compile(r"\[\^[\w-]+\]:?")
+_HIDDEN = ("script", "style", "template", "svg", "noscript", "iframe")
 # Each is a paragraph, so that no sentence runs from one cell or item into the next.
 _BLOCK = re.compile(
     "address|article|aside|blockquote|body|button|caption|center|d[dlt]|details|div|fieldset"
@@ -50,10 +54,18 @@ def visible_text(html: str) -> str:
     'CO2\\n\\nIt rose again.'
     """
     page = _Page()
-    page.feed(html)
+    page.feed(_without_open_ends(html))
     page.close()
     lines = (re.sub(" +", " ", line).strip() for line in "".join(page.pieces).splitlines())
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+def _without_open_ends(html: str) -> str:
+    """Make text of any "<" that would swallow the rest, as in "use the <script> tag"."""
+    for opening, closing in [("<", ">"), *((f"<(?={tag}\\b)", f"</{tag}") for tag in _HIDDEN)]:
+        end = max((found.end() for found in re.finditer(closing, html, re.IGNORECASE)), default=0)
+        html = html[:end] + re.sub(opening, "&lt;", html[end:], flags=re.IGNORECASE)
+    return html
 
 
 def read_html(path: Path, encoding: str) -> str:
@@ -62,7 +74,7 @@ def read_html(path: Path, encoding: str) -> str:
 
 
 def read_markdown(path: Path, encoding: str) -> str:
-    source = _FRONT_MATTER.sub("", read_text(path, encoding))
+    source = _FOOTNOTE.sub("", _FRONT_MATTER.sub("", read_text(path, encoding)))
     with failing_as(path, "Markdown"):
         return visible_text(MarkdownIt().enable(["table", "strikethrough"]).render(source))
 

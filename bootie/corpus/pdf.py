@@ -38,14 +38,21 @@ def unhyphenated(pages: list[str]) -> list[str]:
 
     >>> unhyphenated(["A beta-\\nblocker for hyper-\\ntension.", "One beta-blocker."])[0]
     'A beta-blocker for hypertension.'
+    >>> unhyphenated(["state-of-\\nthe-art", "state-of-the-art"])[0]
+    'state-of-the-art'
     """
-    whole = set(re.findall(r"\w+(?:-\w+)*", _BROKEN_WORD.sub(" ", "\n".join(pages)).lower()))
+    unbroken = _BROKEN_WORD.sub(" ", "\n".join(pages)).lower()
+    whole = {*re.findall(r"\w+", unbroken), *re.findall(r"\b(?=(\w+-\w+))", unbroken)}
 
     def mended(broken: re.Match[str]) -> str:
         start, end = broken.groups()
         joined, hyphenated = start + end, f"{start}-{end}"
         if joined.lower() in whole:
             return joined
+        if end in ("and", "or") and re.match(
+            r" \w+-", broken.string[broken.end() : broken.end() + 30]
+        ):  # "pre- and post-operative"
+            return f"{start}- {end}"
         is_two_words = min(len(start), len(end)) > 2 and whole >= {start.lower(), end.lower()}
         is_code = not (start + end).isalpha() or (end[0].isupper() and not start.isupper())
         return hyphenated if hyphenated.lower() in whole or is_two_words or is_code else joined

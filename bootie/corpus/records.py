@@ -41,7 +41,9 @@ def read_json(path: Path, encoding: str, text_field: str) -> Records:
             values = items
         case [dict(wrapper)] if not field_name(wrapper, text_field):
             arrays = [
-                v for v in wrapper.values() if isinstance(v, list) and v and isinstance(v[0], dict)
+                v
+                for v in wrapper.values()
+                if isinstance(v, list) and v and isinstance(v[0], dict | str)
             ]
             values = arrays[0] if len(arrays) == 1 else values
     for number, value in enumerate(values, 1):
