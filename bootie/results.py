@@ -1,5 +1,6 @@
 """What the methods of `Project` return."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -85,6 +86,15 @@ class Mention(NamedTuple):
         """The sentence as what comes before the mention, the mention, and what comes after."""
         start, end = self.start_char - self.sentence_start, self.end_char - self.sentence_start
         return self.sentence[:start], self.sentence[start:end], self.sentence[end:]
+
+    def clipped(self, most: int) -> tuple[str, str, str]:
+        """Give the `parts` on one line, with at most so many characters on either side."""
+        before, words, after = (re.sub(r"\s+", " ", part) for part in self.parts)
+        if len(before) > most:
+            before = "…" + before[-most:].split(" ", 1)[-1]
+        if words and len(after) > most:  # With no words, it is a document's opening.
+            after = after[:most].rsplit(" ", 1)[0] + "…"
+        return before, words, after
 
 
 class Search(NamedTuple):

@@ -423,3 +423,22 @@ def test_decisions_on_values_outlast_training_until_they_are_undone(init, bootie
         bootie("undo")
     bootie("rewind", 1)
     assert filled() == before
+
+
+def test_accepted_values_do_not_crowd_other_attributes_out_of_the_schema(init, bootie):
+    known = [
+        each for each in ARTICLES if each.get("infobox") == "lighthouse" and each.get("attributes")
+    ]
+    bare = [
+        {"id": f"n{n}", "infobox": "lighthouse", "text": f"{LIGHT} No. {n}."} for n in range(60)
+    ]
+    init(known + bare)
+    bootie("iterate")
+    before = filled()
+    name = min(name for id_, name in before if id_ == "n0")
+    table = "document,name\n" + "".join(f"{each['id']},{name}\n" for each in bare)
+
+    bootie("accept", "--file", write("yes.csv", table))
+    bootie("iterate")
+
+    assert {name for _, name in filled()} == {name for _, name in before} != {name}

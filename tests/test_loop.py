@@ -151,3 +151,12 @@ def test_an_open_project_sees_what_another_did(sample):
         alone.iterate(3)
 
     assert state() == state("alone.db")
+
+
+def test_an_open_project_sees_the_text_of_one_that_replaces_it(small):
+    small("Ada left.", "--model", "blank:en", people=["Ada"])
+    with Project() as project:
+        assert project.search("Bo").total == 0
+        small("Ada met Bo.", "--model", "blank:en", "--force", people=["Ada"])
+
+        assert project.search("Bo").total == 1

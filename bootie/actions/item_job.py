@@ -12,13 +12,14 @@ from bootie.actions import inputs, search
 from bootie.actions.evaluate_labels import evaluate
 from bootie.actions.hits import phrase_hits
 from bootie.actions.jobs import last_method
+from bootie.actions.why_not import no_match
 from bootie.corpus.documents import Document
 from bootie.corpus.formats import Reading
 from bootie.corpus.matching import mentions_of
 from bootie.corpus.text import term_key
 from bootie.corpus.workers import Scheduler, Workers, here_or_cluster, in_workers
 from bootie.entries import Kind
-from bootie.errors import count, no_patterns, no_seeds, quoted
+from bootie.errors import count, no_patterns, no_seeds
 from bootie.labelling import iterate, tag
 from bootie.labelling.keywords import KeywordJudge
 from bootie.labelling.reader import Model
@@ -66,8 +67,7 @@ class ItemJob:
     def why_not(self, kind: Kind, text: str, method: str) -> list[str]:
         found, workspace = self.search(text, 0), self.workspace
         if not found.total:
-            near = [f"Near spellings: {quoted(found.near_spellings)}."]
-            return ["It matches nothing in the corpus.", *(near if found.near_spellings else [])]
+            return no_match(found.near_spellings)
         occurs = f"It occurs {count(found.total, 'time')}."
         if not workspace.labels:
             return [occurs, "The project has no seeds yet."]

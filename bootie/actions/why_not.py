@@ -18,10 +18,7 @@ def why_not(workspace: Workspace, kind: Kind, text: str, method: str) -> list[st
     task, lexicon = workspace.task, workspace.lexicon()
     spans = matches(task, text)
     if not spans.size:
-        near = near_spellings(task, text)
-        return ["It matches nothing in the corpus."] + [f"Near spellings: {quoted(near)}."] * bool(
-            near
-        )
+        return no_match(near_spellings(task, text))
     if kind == "pattern":
         items = {task.find(task.tokens.text(*span)) for span in zip(*spans, strict=True)}
         return _pattern_verdict(lexicon, [item for item in items if item is not None], "term")
@@ -33,6 +30,11 @@ def why_not(workspace: Workspace, kind: Kind, text: str, method: str) -> list[st
         return [found, "The project has no label of terms yet."]
     scores = workspace.method(method).propose(task, lexicon, 1).scores
     return [found, *_for_item(task, lexicon, scores, item, method)]
+
+
+def no_match(near: list[str]) -> list[str]:
+    hint = [f"Near spellings: {quoted(near)}."] if near else []
+    return ["It matches nothing in the corpus.", *hint]
 
 
 def why_not_pair(relations: Relations, sought: Entry, method: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from bootie.attributes.articles import Article, schemas
+from bootie.attributes.articles import Article, Schema
 from bootie.attributes.classes import Groups, TextClassifier, train_text_classifier
 from bootie.attributes.extractor import Extractor, train_extractor
 from bootie.attributes.features import Pages
@@ -89,13 +89,15 @@ class Model(NamedTuple):
         return cls(by_class, examples, tags, classifier, extractors)
 
 
-def train(articles: Sequence[Article], parsed: Parsed, tags: Tags) -> Model:
+def train(
+    articles: Sequence[Article], parsed: Parsed, tags: Tags, schemas: dict[str, Schema]
+) -> Model:
     """Learn from articles that all have attributes.
 
     Classes share an attribute's extractor, so that a small class gains from a large one.
     """
     pages = Pages(articles, parsed, tags)
-    by_class = {name: list(schema.attributes) for name, schema in schemas(articles).items()}
+    by_class = {name: list(schema.attributes) for name, schema in schemas.items()}
     names = sorted({name for schema in by_class.values() for name in schema})
     matches = match_values(pages, set(names))
     examples = {name: found.stated.size for name, found in matches.items()}

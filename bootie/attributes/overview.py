@@ -60,11 +60,11 @@ def _account(db: Database, article: Article, articles: list[Article]) -> Iterato
     filled = {row["name"]: row for row in attributes.rows(db, article.id)}
     schema = schemas(articles).get(infobox)
     for name in sorted({*article.attributes, *filled, *(schema.attributes if schema else ())}):
-        if row := filled.get(name):
+        if name in article.attributes:
+            yield f"  {name}: {article.attributes[name]} (given)"
+        elif row := filled.get(name):
             yield f"  {name}: {row['value']} (scoring {row['score']:.2f})"
             yield f"      {' '.join(row['sentence'].split())}"
-        elif name in article.attributes:
-            yield f"  {name}: {article.attributes[name]} (given)"
         else:
             yield f"  {name}: not found"
     yield f"Only attributes that over {LEAST_PERCENT}% of the class's articles have are looked for."

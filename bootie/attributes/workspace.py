@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from bootie.attributes.articles import LEAST_PERCENT, Article, article_from
+from bootie.attributes.articles import LEAST_PERCENT, Article, article_from, schemas
 from bootie.attributes.classes import Groups
 from bootie.attributes.cutting import cut
 from bootie.attributes.features import Pages
@@ -19,7 +19,6 @@ from bootie.attributes.tags import learn_tags
 from bootie.corpus.documents import Document
 from bootie.corpus.parsed import Parsed
 from bootie.corpus.workers import Workers, here_or_cluster, in_batches, in_workers
-from bootie.entries import ACCEPTED
 from bootie.errors import BootieError
 from bootie.loop.loaded import Loaded
 from bootie.results import Filled
@@ -35,7 +34,13 @@ class ArticleWorkspace(Loaded):
         """Nothing is kept, as an article's fields can change while its text does not."""
 
     def train(self) -> Model:
-        known = {number: each for number, each in self._articles().items() if each.attributes}
+        # A few accepted values do not make an infobox, so they have no say in the schemas.
+        found = schemas(stored_fields(self.db))
+        known = {
+            number: each
+            for number, each in self._articles().items()
+            if each.attributes and each.known_class in found
+        }
         if not known:
             raise BootieError(
                 "No article has attributes, so there is nothing to learn from.\n"
@@ -43,7 +48,7 @@ class ArticleWorkspace(Loaded):
             )
         articles = list(known.values())
         tags = learn_tags((each.text for each in articles), connection.settings(self.db)["model"])
-        model = train(articles, self._parsed(list(known)), tags)
+        model = train(articles, self._parsed(list(known)), tags, found)
         if not model.extractors:
             raise BootieError(
                 f"No attribute is in over {LEAST_PERCENT}% of a class's articles and has its value "
@@ -87,10 +92,11 @@ class ArticleWorkspace(Loaded):
         order = sorted(found, key=lambda number: (found[number].digest, found[number].meta))
         articles = {number: article_from(found[number]) for number in order}
         # A value that the user has accepted is as good as one that the article came with.
-        for number, name, value, infobox in attributes.decided(self.db, ACCEPTED):
+        for number, name, value, infobox in attributes.accepted(self.db):
             own = articles[number]
             articles[number] = own._replace(
-                infobox=infobox, attributes={name: value} | own.attributes
+                infobox=own.infobox if own.known_class is not None else infobox,
+                attributes={name: value} | own.attributes,
             )
         return articles
 

@@ -1,7 +1,6 @@
 """Printing. Results go to stdout and notices to stderr, and the user's text stays text."""
 
 import json
-import re
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -44,11 +43,7 @@ def print_rows(rows: Sequence[dict[str, Any]], columns: Sequence[str], form: str
 
 def in_context(mention: Mention) -> str:
     """Show a mention in brackets, within as much of its sentence as fits on a line."""
-    before, term, after = (re.sub(r"\s+", " ", part) for part in mention.parts)
-    if len(before) > CONTEXT_CHARACTERS:
-        before = "…" + before[-CONTEXT_CHARACTERS:].split(" ", 1)[-1]
-    if term and len(after) > CONTEXT_CHARACTERS:
-        after = after[:CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + "…"
+    before, term, after = mention.clipped(CONTEXT_CHARACTERS)
     return f"{before}[{term}]{after}" if term else before + after
 
 

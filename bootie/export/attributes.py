@@ -21,15 +21,18 @@ def write_table(request: Request) -> Export:
 def write_articles(request: Request) -> Export:
     """Write each article with its given and filled values together, and name those it gained."""
     filled: dict[str, dict[str, str]] = defaultdict(dict)
-    classes, records = {}, []
+    classes, records = attributes.classes(request.db), []
     for row in _rows(request):
-        classes[row["document"]] = row["infobox"]
         filled[row["document"]][row["name"]] = row["value"]
     for _, id_, text, _, fields in sorted(texts.by_content(request.db), key=lambda row: row[1]):
         meta = json.loads(fields)
         given = meta.pop(field_name(meta, "attributes"), None) or {}
-        infobox = meta.pop(field_name(meta, "infobox"), None) or classes.get(id_)
-        added = {"infobox": infobox, "attributes": given | filled[id_], "filled": list(filled[id_])}
+        infobox = meta.pop(field_name(meta, "infobox"), None) or classes.get(id_, [""])[0] or None
+        # A value that was given since one was accepted is the later word.
+        gained = {
+            name: value for name, value in filled[id_].items() if given.get(name) in (None, "")
+        }
+        added = {"infobox": infobox, "attributes": given | gained, "filled": list(gained)}
         records.append({"id": id_, "text": text} | meta | added)
     write_records(request.path, records)
     return Export(count(len(records), "article"), [])

@@ -22,12 +22,12 @@ class Loaded:
     def __init__(self, db: Database) -> None:
         self.db = db
         self.embeddings = Embeddings(connection.settings(db)["encoder"], db)
-        self._version: tuple[tuple[int, int], list[int]] | None = None
+        self._version: tuple[tuple[int, ...], list[int]] | None = None
 
     def refresh(self) -> None:
         """Catch up with the store, loading again only what has changed."""
         db, left_out = self.db, index.left_out(self.db)
-        if (version := (texts.corpus_version(db), left_out)) != self._version:
+        if (version := (texts.text_version(db), left_out)) != self._version:
             if sizes := index.sample_size(db):
                 logger.warning(
                     f"Using a sample of {sizes[0]:,} of the corpus's {sizes[1]:,} tokens. For "

@@ -242,13 +242,13 @@ class Project(Looking, Steering, Browsing):
             given = [*as_paths(gold), *self._saved_gold()] if saved_gold else gold
             documents = gold_documents(given, how, labels, rename or {}) if given or rename else []
             workspace, basis = job.workspace, tagger.basis(self.db)
-            corpus = texts.corpus_version(self.db)
+            corpus = texts.text_version(self.db)
             trained = train(
                 workspace, documents, language_model, entropy_weight, progress or (lambda *_: None)
             )
         with self._transaction(writes=True):
             tagger.save(self.db, basis, trained.settings, to_bytes(trained.tagger))
-            if texts.corpus_version(self.db) == corpus:
+            if texts.text_version(self.db) == corpus:
                 workspace.embeddings.save()
         return trained.summary
 

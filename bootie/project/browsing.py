@@ -51,7 +51,7 @@ class Browsing(Base):
 
         with self._transaction(writes=False):
             kind, key, _ = named(self.db, text)
-            return [Mention(*row) for row in stored.examples(self.db, kind, key, limit)]
+            return stored.examples(self.db, kind, key, limit)
 
     def labels_of(self, texts: Iterable[str]) -> dict[str, list[str]]:
         """Return the labels that hold each of some terms or pairs."""

@@ -31,7 +31,7 @@ class Looking(Base):
             if self.task == "attributes":
                 infoboxes, label = overview(self.db, label), None
             return Status(
-                documents=texts.corpus_version(self.db)[0],
+                documents=texts.count_documents(self.db),
                 model=connection.settings(self.db)["model"],
                 encoder=connection.settings(self.db)["encoder"],
                 iterations=last.get("iteration", 0),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from bootie.entries import ACCEPTED, GIVEN, REJECTED, WITHDRAWN, Entry
 from bootie.project.base import Base, Paths
 from bootie.results import Question, Variant
-from bootie.store import log, texts, verdicts
+from bootie.store import index, log, texts, verdicts
 
 if TYPE_CHECKING:
     from bootie.steering.queue import Asked
@@ -66,9 +66,12 @@ class Steering(Base):
         They are ranked again only after an iteration or a settled decision.
         """
         with self._transaction(writes=False):
-            label, basis = (
-                self._label(label),
-                (log.latest_id(self.db), log.seed_count(self.db), texts.corpus_version(self.db)),
+            label, text = self._label(label), texts.text_version(self.db)
+            basis = (
+                log.latest_id(self.db),
+                log.seeds_version(self.db),
+                text,
+                index.left_out(self.db),
             )
             if self._queue is None or self._queue[0] != basis:
                 self._queue = basis, self._job.questions()

@@ -31,6 +31,7 @@ class Chooser:
         self, views: Views, lexicon: Lexicon, types: Types, method: PairMethod, quota: int
     ) -> None:
         self.task, self.lexicon, self.method, self.quota = views.task, lexicon, method, quota
+        self._types = types
         self.allowed = self.task.best(types.allows(self.task))
         self.scores = scores = method.fit(lexicon, types, quota)(views)
         self.by_statement = permitted(views, views, lexicon, types, scores) * self.task.teaches
@@ -79,13 +80,11 @@ class Chooser:
 
         def terms(item: int) -> set[tuple[int, int]]:
             first = task.statements_of(item)[0]
-            return {(side, task.arguments.hashes[task.sides[side][first]]) for side in sides}
+            return {(side, int(task.arguments.hashes[task.sides[side][first]])) for side in sides}
 
-        taken = (
-            set().union(*map(terms, np.flatnonzero(self.lexicon.members[label]).tolist()))
-            if sides
-            else set()
-        )
+        members = np.flatnonzero(self.lexicon.members[label]).tolist() if sides else []
+        taken = {(side, pair[side]) for pair in self._types.pairs[label] for side in sides}
+        taken.update(*map(terms, members))
         for item in ranked.tolist():
             if len(chosen) < self.quota and taken.isdisjoint(own := terms(item)):
                 taken |= own

@@ -37,6 +37,15 @@ class Types:
             for relation in relations
             for place, side in enumerate(SIDES)
         ]
+        #: For each relation, its pairs' terms, whether or not the text in memory has them.
+        self.pairs = [
+            [
+                [phrase_hash(key.split(" ")) for key in e.key.split("\t")]
+                for e in pairs
+                if e.label == name
+            ]
+            for name in relations
+        ]
         #: The hashes of the terms that have each slot's label, and of those that cannot.
         self.members = [_hashes(self._keys[label, True] if label else ()) for label in self.labels]
         self._barred = [_hashes(self._against(label) if label else ()) for label in self.labels]

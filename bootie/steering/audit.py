@@ -11,7 +11,7 @@ from sqlite_utils import Database
 from bootie.entries import Entry
 from bootie.errors import BootieError
 from bootie.results import Mention, Question
-from bootie.store import connection, labellings, texts, verdicts
+from bootie.store import browse, connection, labellings, texts, verdicts
 
 Z = 1.96  # For 95% confidence.
 EXAMPLES, OPENING, CONTEXT = 3, 600, 200
@@ -103,6 +103,6 @@ def _shuffled(db: Database, label: str | None) -> dict[str, list[tuple[Entry, fl
 
 def _examples(db: Database, entry: Entry) -> list[Mention]:
     if entry.kind != "document":
-        return verdicts.examples(db, entry, EXAMPLES)
+        return browse.examples(db, entry.kind, entry.key, EXAMPLES)
     rows = labellings.rows(db, entry.text)
     return [excerpt(db, entry.text, row["start_char"], row["end_char"]) for row in rows[:1]]

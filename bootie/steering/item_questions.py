@@ -15,6 +15,7 @@ from bootie.loop.method import best_first
 from bootie.results import Mention
 from bootie.steering.audit import excerpt
 from bootie.steering.queue import EXAMPLES, LENGTH, Asked, mixed
+from bootie.tasks.items import forms_of
 
 
 def keyword_questions(workspace: ItemWorkspace, method: str) -> list[Asked]:
@@ -28,9 +29,7 @@ def keyword_questions(workspace: ItemWorkspace, method: str) -> list[Asked]:
     )
     held = {(entry.key, entry.label) for entry in workspace.keywords if entry.status == PROMOTED}
 
-    is_target = np.isin(
-        tokens.words, [word.lower() + end for word in workspace.words for end in ("", "s", "es")]
-    )
+    is_target = np.isin(tokens.words, [" ".join(form) for form in forms_of(workspace.words)])
 
     def examples(word: int) -> list[Mention]:
         at = np.flatnonzero((tokens.word == word) & tokens.is_original)

@@ -9,8 +9,7 @@ from sqlite_utils import Database
 
 from bootie.entries import ACCEPTED
 from bootie.results import Filled
-
-_LATEST = "iteration_id = (select max(id) from iteration_log where not rewound)"
+from bootie.store.log import LATEST
 
 
 def fields(db: Database) -> list[tuple[str, str, str, str]]:
@@ -26,13 +25,13 @@ def save_extractors(
 
 
 def read_extractors(db: Database) -> bytes | None:
-    row = db.execute(f"select arrays from extractors where {_LATEST}").fetchone()
+    row = db.execute(f"select arrays from extractors where {LATEST}").fetchone()
     return row[0] if row else None
 
 
 def examples(db: Database) -> dict[str, int]:
     """Return how many of each attribute's known values were found in their articles."""
-    row = db.execute(f"select examples from extractors where {_LATEST}").fetchone()
+    row = db.execute(f"select examples from extractors where {LATEST}").fetchone()
     return json.loads(row[0]) if row else {}
 
 
@@ -40,7 +39,7 @@ def state(db: Database) -> str:
     """Say whether the extractors are "untrained", "trained" or "outdated"."""
     if db.execute("select 1 from iterations").fetchone() is None:
         return "untrained"
-    row = db.execute(f"select basis from extractors where {_LATEST}").fetchone()
+    row = db.execute(f"select basis from extractors where {LATEST}").fetchone()
     return "trained" if row and row[0] == _basis(db) else "outdated"
 
 
@@ -77,17 +76,17 @@ def save_decision(db: Database, batch: int, row: dict[str, Any], status: str) ->
     db.execute(sql, row | {"batch": batch, "status": status})
 
 
-def decided(db: Database, status: str) -> list[tuple[int, str, str, str | None]]:
-    """Return the document's number, name, value and class of each value with some status."""
+def accepted(db: Database) -> list[tuple[int, str, str, str | None]]:
+    """Return the document's number, name, value and class of each accepted value."""
     sql = "select document, name, value, infobox from decided_values where status = ? order by 1, 2"
-    return db.execute(sql, [status]).fetchall()
+    return db.execute(sql, [ACCEPTED]).fetchall()
 
 
 def classes(db: Database) -> dict[str, tuple[str, str]]:
     """Return each article's class and where that came from, by its id."""
     sql = f"""
         select documents.id, infobox, infobox_from
-        from article_classes join documents on number = document where {_LATEST}
+        from article_classes join documents on number = document where {LATEST}
     """
     return {row[0]: row[1:] for row in db.execute(sql)}
 
@@ -103,6 +102,6 @@ def _basis(db: Database) -> str:
     digest = blake2b(digest_size=12)
     for row in db.execute("select digest || meta from documents order by digest, meta"):
         digest.update(row[0].encode())
-    for row in decided(db, ACCEPTED):
+    for row in accepted(db):
         digest.update(repr(row).encode())
     return digest.hexdigest()

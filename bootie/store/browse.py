@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlite_utils import Database
 
 from bootie.errors import BootieError, quoted
+from bootie.results import Mention
 from bootie.store.reports import Row
 
 PAGE_SIZE = 50
@@ -131,8 +132,8 @@ def statements_in(db: Database, document: int) -> list[tuple[int, int, int, int,
     return db.execute(sql, [document]).fetchall()
 
 
-def examples(db: Database, kind: str, key: str, most: int) -> list[tuple[str, int, int, str, int]]:
-    """Return the fields of a `Mention` for the first places that have a term or a pair."""
+def examples(db: Database, kind: str, key: str, most: int) -> list[Mention]:
+    """Return the first places that have a term or a pair."""
     places = "select sentence, start_char as start, end_char as finish from mention_spans"
     if kind == "pair":
         places = """
@@ -144,7 +145,7 @@ def examples(db: Database, kind: str, key: str, most: int) -> list[tuple[str, in
         from ({places} where key = ? limit ?) join sentences on sentences.id = sentence
         join documents on number = document
     """
-    return db.execute(sql, [key, most]).fetchall()
+    return list(map(Mention._make, db.execute(sql, [key, most])))
 
 
 def promotions(db: Database) -> list[Row]:

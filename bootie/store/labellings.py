@@ -5,6 +5,8 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from bootie.store.log import LATEST
+
 Place = tuple[int, int, int]  # A document's number, and a start and end in it.
 
 
@@ -15,10 +17,7 @@ def save(db: Database, iteration_id: int, rows: Iterable[tuple[Any, ...]]) -> No
 
 
 def latest(db: Database) -> dict[Place, tuple[str, int]]:
-    sql = """
-        select document, start_char, end_char, label, since from labellings
-        where iteration_id = (select max(id) from iteration_log where not rewound)
-    """
+    sql = f"select document, start_char, end_char, label, since from labellings where {LATEST}"
     return {(row[0], row[1], row[2]): (row[3], row[4]) for row in db.execute(sql)}
 
 

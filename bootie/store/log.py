@@ -10,6 +10,8 @@ from bootie.entries import REMOVED, Entry
 from bootie.results import Scored
 from bootie.store.texts import Place, save_sentences
 
+LATEST = "iteration_id = (select max(id) from iteration_log where not rewound)"
+
 # The tables that `undo` reaches, each with its rows as entries. One with no status is not reported.
 _UNDOABLE = {
     "decisions": "kind, key, text, label, status, origin",
@@ -80,9 +82,11 @@ def latest_id(db: Database) -> int | None:
     return db.execute("select max(id) from iteration_log where not rewound").fetchone()[0]
 
 
-def seed_count(db: Database) -> int:
-    sql = "select count(*) from decisions where status in ('seed', 'removed') and not undone"
-    return db.execute(sql).fetchone()[0]
+def seeds_version(db: Database) -> tuple[int, int]:
+    sql = (
+        "select count(*), max(id) from decisions where status in ('seed', 'removed') and not undone"
+    )
+    return db.execute(sql).fetchone()
 
 
 def decided(db: Database) -> dict[tuple[str, str], str]:

@@ -29,14 +29,6 @@ def edges(db: Database) -> list[Row]:
     return list(db.query(sql))
 
 
-def mentions(db: Database, document: str | None = None) -> list[Row]:
-    sql = """
-        select * from pair_mentions where :id is null or document = :id
-        order by document, head_start, tail_start, label
-    """
-    return list(db.query(sql, {"id": document}))
-
-
 def written_as(db: Database, head: str, tail: str) -> list[tuple[str, str]]:
     """Return the key and text of each pair that a mention writes so, perhaps with a short name."""
     sql = """

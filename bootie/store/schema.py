@@ -536,3 +536,7 @@ alter table pair_spans add column is_fitted integer not null default 1
 def m008_index(db: Database) -> None:
     """The mentions that are there get batch 0, which is none, and so are found again."""
     _execute(db, _INDEX)
+    accepted = "select document, name from decided_values where status = 'accepted'"
+    _amend(
+        db, "attributes", "union all", f"and (filled.document, name) not in ({accepted})\nunion all"
+    )

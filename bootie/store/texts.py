@@ -107,9 +107,17 @@ def delete_document(db: Database, number: int) -> None:
     db.execute("delete from documents where number = ?", [number])
 
 
-def corpus_version(db: Database) -> tuple[int, int]:
-    """Return a value that changes with the text, as no document's number is ever used again."""
-    return db.execute("select count(*), max(number) from documents").fetchone()
+def count_documents(db: Database) -> int:
+    return db.execute("select count(*) from documents").fetchone()[0]
+
+
+def text_version(db: Database) -> tuple[int, ...]:
+    """Return a value that changes with the text.
+
+    No document's number is used again until `init --force`, which changes the schema's version.
+    """
+    sql = "select count(*), max(number), (select * from pragma_schema_version) from documents"
+    return db.execute(sql).fetchone()
 
 
 def parse_ids(db: Database) -> list[int]:

@@ -3,7 +3,7 @@
 from sqlite_utils import Database
 
 from bootie.entries import PROMOTED, Entry
-from bootie.results import Mention
+from bootie.store.log import LATEST
 
 
 def save(db: Database, batch: int, entry: Entry, is_right: bool | None) -> None:
@@ -37,13 +37,13 @@ def found_items(db: Database) -> list[tuple[Entry, float]]:
 
 def found_documents(db: Database) -> list[tuple[Entry, float]]:
     """Return the same for documents. One with several occurrences of a word has no one label."""
-    sql = """
+    sql = f"""
         with found as (
             select
                 digest || ':' || coalesce(trim(json_extract(meta, '$.start')), '') as key,
                 documents.id, label, score
             from labellings join documents on number = document
-            where iteration_id = (select max(id) from iteration_log where not rewound)
+            where {LATEST}
             group by number having count(*) = 1
         )
         select key, min(id), label, score from found
@@ -54,19 +54,3 @@ def found_documents(db: Database) -> list[tuple[Entry, float]]:
         (Entry("document", key, id_, label, PROMOTED), score)
         for key, id_, label, score in db.execute(sql)
     ]
-
-
-def examples(db: Database, entry: Entry, most: int) -> list[Mention]:
-    """Return some stored mentions of a term or a pair."""
-    spans = "select key, sentence, start_char, end_char from mention_spans"
-    if entry.kind == "pair":
-        spans = """
-            select key, sentence, min(head_start, tail_start) as start_char,
-            max(head_end, tail_end) as end_char from pair_spans
-        """
-    sql = f"""
-        select documents.id, m.start_char, m.end_char, sentences.text, sentences.start_char
-        from ({spans}) as m join sentences on sentences.id = m.sentence
-        join documents on number = sentences.document where m.key = ? limit ?
-    """
-    return list(map(Mention._make, db.execute(sql, [entry.key, most])))

@@ -62,7 +62,7 @@ def sense_items(tokens: Tokens, documents: dict[int, Document], words: Sequence[
     """Make an item of each occurrence of a word, or of the one that its record picks."""
     numbers = np.array(list(documents), np.int64)
     extent = _extents(tokens, numbers)
-    found = PhraseIndex(_forms(words)).find(tokens)
+    found = PhraseIndex(forms_of(words)).find(tokens)
     found = found.where(found.best_apart(found.length))
     bounds = np.searchsorted(found.start, np.array(extent))
     places: list[tuple[int, int, int]] = []
@@ -92,7 +92,7 @@ def sense_items(tokens: Tokens, documents: dict[int, Document], words: Sequence[
 def picked(document: Document, words: Sequence[str]) -> tuple[int, int] | None:
     """Return the characters that a record picks, unless it picks none or some other word."""
     meta = json.loads(document.meta)
-    if not document.start or words_of(str(meta.get("word") or words[0])) not in _forms(words):
+    if not document.start or words_of(str(meta.get("word") or words[0])) not in forms_of(words):
         return None
     try:
         start, end = int(meta["start"]), int(meta["end"])
@@ -115,7 +115,7 @@ def views_in(document: Document) -> dict[str, str]:
     return {str(name): text for name, text in named.items() if isinstance(text, str)}
 
 
-def _forms(words: Sequence[str]) -> set[tuple[str, ...]]:
+def forms_of(words: Sequence[str]) -> set[tuple[str, ...]]:
     return {words_of(word + end) for word in words for end in ("", "s", "es")}
 
 

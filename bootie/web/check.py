@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from bootie.web.context import go_back, project, tell, worker, writable
+from bootie.web.context import go_back, natural, project, tell, worker, writable
 
 VARIANTS_SHOWN = 25
 SAMPLE_SIZE = 30
@@ -36,7 +36,7 @@ def separate() -> ResponseReturnValue:
 
 @views.get("/audit")
 def audit() -> str:
-    label, size = request.args.get("label") or None, request.args.get("size", SAMPLE_SIZE, int)
+    label, size = request.args.get("label") or None, request.args.get("size", SAMPLE_SIZE, natural)
     sample = project().audit_sample(size, label)
     return render_template("audit.html", sample=sample, size=size, rows=project().audit(label))
 

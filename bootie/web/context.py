@@ -45,6 +45,13 @@ def outline() -> Outline:
     return g.outline
 
 
+def natural(text: str) -> int:
+    """Read a number from an address. Flask takes the default for one that is refused."""
+    if not 0 <= (number := int(text)) < 10**9:
+        raise ValueError(text)
+    return number
+
+
 def tell(text: str, kind: str = "done") -> None:
     worker().notices.append(Notice(text, kind))
 

@@ -64,15 +64,7 @@ def sure(score: float | None) -> str:
 
 
 def around(mention: Mention) -> tuple[str, str, str]:
-    """Cut a long sentence down to the words near its mention."""
-    before, words, after = mention.parts
-    if not words:  # It is a document's opening.
-        return before, words, after
-    if len(before) > CONTEXT_CHARACTERS:
-        before = "… " + before[-CONTEXT_CHARACTERS:].split(" ", 1)[-1]
-    if len(after) > CONTEXT_CHARACTERS:
-        after = after[:CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + "\u00a0…"
-    return before, words, after
+    return mention.clipped(CONTEXT_CHARACTERS)
 
 
 def pieces(passage: Passage) -> Iterator[tuple[str, Mark | None]]:

@@ -1,22 +1,23 @@
 """Explore and Try: lists, documents and their gold, and searching the corpus."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from bootie.errors import BootieError
-from bootie.web.context import go_back, outline, project, tell, worker, writable
+from bootie.web.context import go_back, natural, outline, project, tell, worker, writable
 from bootie.web.notices import Notice
 
 # By argument, the column that it narrows a list to, and the type of its values.
-FILTERS = {
+FILTERS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "label": ("label", str),
     "status": ("status", str),
-    "iteration": ("iteration", int),
+    "iteration": ("iteration", natural),
     "attribute": ("name", str),
-    "corrected": ("corrected", int),
+    "corrected": ("corrected", natural),
 }
 TERMS_SHOWN = 40
 
@@ -34,7 +35,7 @@ def listing(name: str) -> str:
     search, sort, number = (
         given.get("q", "").strip(),
         given.get("sort", ""),
-        given.get("page", 1, int),
+        given.get("page", 1, natural),
     )
     page = project().browse(name, search=search, sort=sort, page=number, **only)
     gold = project().gold_count() if name == "documents" else 0
@@ -45,7 +46,7 @@ def listing(name: str) -> str:
 
 @views.get("/document")
 def document() -> str:
-    part, at = request.args.get("part", 1, int), request.args.get("at", type=int)
+    part, at = request.args.get("part", 1, natural), request.args.get("at", type=natural)
     passage = project().passage(request.args["id"], part, at=at)
     labels = [*outline().plain_labels, *sorted(project().gold_labels() - {*outline().labels})]
     return render_template("document.html", passage=passage, labels=labels, at=at)
@@ -54,7 +55,7 @@ def document() -> str:
 @views.post("/gold")
 def save_gold() -> ResponseReturnValue:
     """Answer the editor's script, which keeps the corrections on screen if they are refused."""
-    id_, part = request.form["id"], request.form.get("part", 1, int)
+    id_, part = request.form["id"], request.form.get("part", 1, natural)
     try:
         if project().passage(id_, part).document.digest != request.form["digest"]:
             raise BootieError("The document's text has changed.\nOpen it again.")
@@ -67,7 +68,7 @@ def save_gold() -> ResponseReturnValue:
 
 @views.post("/gold/discard")
 def discard_gold() -> ResponseReturnValue:
-    writable().discard_gold(request.form["id"], request.form.get("part", 1, int))
+    writable().discard_gold(request.form["id"], request.form.get("part", 1, natural))
     tell("Discarded your corrections. This is what bootie finds.")
     return go_back()
 

@@ -7,7 +7,7 @@ from bootie.entries import ACCEPTED, REJECTED, WITHDRAWN, Entry
 from bootie.errors import BootieError, count, quoted
 from bootie.project import Project
 from bootie.results import Question
-from bootie.web.context import go_back, outline, project, tell, worker, writable
+from bootie.web.context import go_back, natural, outline, project, tell, worker, writable
 from bootie.web.worker import CHOOSING
 
 QUESTIONS_SHOWN = 8
@@ -23,7 +23,7 @@ def review() -> str:
         return render_template("welcome.html")
     label = request.args.get("label") or None
     kinds = (None,) if outline().task == "terms" else ("term", "document")
-    skipped = {kind: max(request.args.get(f"skip_{kind or 'any'}", 0, int), 0) for kind in kinds}
+    skipped = {kind: request.args.get(f"skip_{kind or 'any'}", 0, natural) for kind in kinds}
 
     def questions(loaded: Project) -> dict[str, list[Question]]:
         return {

@@ -100,11 +100,13 @@ class Worker:
         progress = self.progress = Progress(n)
 
         def run(project: Project) -> None:
+            self.is_unsettled = True
             try:
                 while len(progress.iterations) < n and not (progress.stop or progress.is_stopping):
                     done, progress.stop = project.iterate(per_iteration=per_iteration, settle=False)
                     progress.iterations += done
                 project.settle()
+                self.is_unsettled = False
             finally:
                 progress.is_over = True
 
