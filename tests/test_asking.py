@@ -224,3 +224,13 @@ def test_a_rejection_counts_against_terms_like_it(project):
     project.reject("Mei-Lin Carraway", "Kwabena Ofosu-Lind", "Arjun Thessaly")
 
     assert score() < before - 0.05
+
+
+def test_the_queue_as_csv_is_a_file_of_decisions(sample, bootie):
+    bootie("iterate", "-n", 2)
+    asked = json.loads(bootie("queue", "--limit", 4, "--json").stdout)
+
+    bootie("reject", "--file", write("no.csv", bootie("queue", "--limit", 4, "--csv").stdout))
+
+    rejected = "select text from standing where status = 'rejected'"
+    assert sorted(column(rejected)) == sorted(question["text"] for question in asked)

@@ -9,7 +9,7 @@ from bootie.actions.decide import Named
 from bootie.actions.inputs import as_paths
 from bootie.corpus.files import JSON_LINES, TABLES, format_of
 from bootie.corpus.opening import read_lines
-from bootie.corpus.records import first_row, read_json_lines, read_table
+from bootie.corpus.records import numbered_first_row, read_json_lines, read_table
 from bootie.entries import ACCEPTED, REJECTED, WITHDRAWN
 from bootie.errors import BootieError
 from bootie.seeds import cell, is_entry
@@ -36,7 +36,10 @@ def read(files: Any, status: str, label: str | None, encoding: str) -> list[Name
 
 def _read_file(path: Path, status: str, encoding: str) -> Iterator[Named]:
     if format_of(path) in TABLES:
-        columns = next((names for names in COLUMNS if first_row(path, encoding, names)), ["term"])
+        # The highest header wins: the queue has rows that begin with "term" and "pattern".
+        columns = min(
+            [["term"], *COLUMNS], key=lambda names: numbered_first_row(path, encoding, names)[0]
+        )
         records = read_table(path, encoding, columns, _REMEDY)
     elif format_of(path) in JSON_LINES:
         records = read_json_lines(path, encoding)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -102,9 +103,16 @@ def read_table(path: Path, encoding: str, columns: Sequence[str], remedy: str) -
 
 
 def first_row(path: Path, encoding: str, columns: list[str]) -> dict[str, Any]:
+    return numbered_first_row(path, encoding, columns)[1]
+
+
+def numbered_first_row(
+    path: Path, encoding: str, columns: list[str]
+) -> tuple[float, dict[str, Any]]:
+    """Return the first row under some headings with its line, or infinity and no row."""
     with suppress(BootieError):
-        return next(read_table(path, encoding, columns, ""), (0, {}))[1]
-    return {}
+        return next(read_table(path, encoding, columns, ""), (math.inf, {}))
+    return math.inf, {}
 
 
 def field_name(record: Iterable[str], wanted: str) -> str | None:
