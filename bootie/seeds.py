@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from bootie.corpus.files import JSON_LINES, TABLES, Found, find_files, format_of, uncompressed
 from bootie.corpus.formats import Reading
 from bootie.corpus.opening import read_lines
-from bootie.corpus.records import field_name, first_row, read_json_lines, read_table
+from bootie.corpus.records import field_name, field_value, first_row, read_json_lines, read_table
 from bootie.corpus.text import term_key
 from bootie.coupling import SIDES
 from bootie.entries import ARROW, REJECTED, SEED, WITHDRAWN, Entry, Kind
@@ -132,7 +132,7 @@ def _read_file(path: Path, encoding: str) -> Iterator[Seed]:
     for number, record in records:
         origin = f"{path}, line {number}"
         label = cell(record, "label")
-        text = cell(record, "term") or _spacy_phrase(_field(record, "pattern"), origin)
+        text = cell(record, "term") or _spacy_phrase(field_value(record, "pattern"), origin)
         cells = [text] if text else [cell(record, side) for side in SIDES]
         if not label or not all(cells):
             raise BootieError(f"{origin}: a term or its label is missing.\nFill it in.")
@@ -145,7 +145,7 @@ def _read_file(path: Path, encoding: str) -> Iterator[Seed]:
 
 def cell(record: dict[str, Any], name: str) -> str:
     """Return a field as one line, less the guard that bootie's tables put before a formula."""
-    value = _field(record, name)
+    value = field_value(record, name)
     return re.sub(r"^'(?=[=+@-])", "", " ".join(str("" if value is None else value).split()))
 
 
@@ -158,10 +158,6 @@ def _read_table(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]
         named = {} if field_name(first, "label") else {"label": uncompressed(path).stem}
         return ((line, row | named) for line, row in read_table(path, encoding, SIDES, remedy))
     return read_table(path, encoding, ["term", "label"], remedy)
-
-
-def _field(record: dict[str, Any], wanted: str) -> Any:
-    return record.get(field_name(record, wanted) or wanted)
 
 
 def _spacy_phrase(pattern: Any, origin: str) -> str:

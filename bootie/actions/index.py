@@ -1,6 +1,7 @@
 """Keeping the mentions in line with the text and the lexicon, a part of the corpus at a time."""
 
 import logging
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -37,12 +38,13 @@ class Indexer(NamedTuple):
 
         With `needs_one`, it is a fault if that is all of them.
         """
-        db, batches = self.db, index.batches(self.db)
-        if connection.task(db) == "attributes":
+        db, task = self.db, connection.task(self.db)
+        if task == "attributes":
             return
-        if connection.task(db) != "terms":
+        if task != "terms":
             check_entries(db, new)
         new = list({entry.key: entry for entry in new if entry.kind != "document"}.values())
+        batches = index.batches(db)
         parts = _parts(batches)
         # New text changes what the old shows about its words, and one part is quick to do again.
         fresh = {batch.id for batch in batches if len(parts) == 1 or batch.tokens is None}
@@ -117,7 +119,7 @@ class Indexer(NamedTuple):
 def _parts(batches: list[index.Batch]) -> list[list[int]]:
     """Share some batches out evenly, so that no part is too small to judge its words by."""
     total = sum(batch.stored_bytes for batch in batches)
-    each = -(-total // (total // PART_BYTES + 1))
+    each = math.ceil(total / (total // PART_BYTES + 1))
     parts = in_batches(batches, lambda batch: batch.stored_bytes, each)
     return [[batch.id for batch in part] for part in parts]
 

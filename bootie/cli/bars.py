@@ -26,7 +26,7 @@ def progress_bar(description: str) -> Iterator[Callable[..., None]]:
 @contextmanager
 def _bar(description: str) -> Iterator[Callable[..., None]]:
     if not sys.stderr.isatty():
-        yield lambda *_, **__: None
+        yield lambda *_: None
         return
     from rich import progress
     from rich.console import Console

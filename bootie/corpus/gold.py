@@ -13,7 +13,7 @@ from bootie.corpus.files import JSON_LINES, TABLES, format_of
 from bootie.corpus.formats import Reading, read_records
 from bootie.corpus.gold_tables import joined_rows
 from bootie.corpus.opening import read_lines
-from bootie.corpus.records import Records, field_name, first_row
+from bootie.corpus.records import Records, field_name, field_value, first_row
 from bootie.errors import BootieError, count
 
 CONLL = (".conll", ".iob", ".iob2", ".bio", ".txt", ".tsv")
@@ -63,11 +63,11 @@ def read_gold(path: Path, reading: Reading, with_relations: bool) -> Iterator[Go
         return _read_conll(path, reading)
     unit, records = read_records(path, reading)
     records = joined_rows(path, records, reading) if is_table else records
-    return _from_records(f"{path}, {unit}", records, reading, with_relations)
+    return _from_records(path, unit, records, reading, with_relations)
 
 
 def _from_records(
-    place: str, records: Records, reading: Reading, with_relations: bool
+    path: Path, unit: str, records: Records, reading: Reading, with_relations: bool
 ) -> Iterator[Gold]:
     has_field = Counter[bool]()
     for line, record in records:
@@ -81,7 +81,7 @@ def _from_records(
                 raise BootieError(f'"{field}" is not a list of spans.\n{_EXAMPLE}')
             has_field[bool(field)] += 1
             spans = [_span(given, text) for given in listed]
-            relations = record.get(field_name(record, "relations") or "") or []
+            relations = field_value(record, "relations") or []
             yield Gold(
                 text,
                 sorted(set(spans)),
@@ -89,12 +89,10 @@ def _from_records(
                 _relations(relations, spans, text) if with_relations else (),
             )
         except BootieError as error:
-            raise BootieError(f"{place} {line}: {error}") from None
+            raise BootieError(f"{path}, {unit} {line}: {error}") from None
     if has_field[True] and has_field[False]:
         without = count(has_field[False], "record")
-        logger.warning(
-            f'{place.rpartition(",")[0]}: took {without} without "spans" as having no mentions.'
-        )
+        logger.warning(f'{path}: took {without} without "spans" as having no mentions.')
 
 
 def _span(given: Any, text: str) -> GoldSpan:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bootie.corpus.formats import Reading
-from bootie.corpus.records import Records, field_name
+from bootie.corpus.records import Records, field_name, field_value
 from bootie.errors import BootieError
 
 _REMEDY = "Head the columns text, term and label; or text, start, end and label."
@@ -16,9 +16,9 @@ def joined_rows(path: Path, rows: Records, reading: Reading) -> Records:
     records: dict[str, tuple[int, dict[str, Any]]] = {}
     text = ""
     for line, row in rows:
-        text = _cell(row, reading.text_field) or text
-        new = line, {reading.text_field: text, "spans": []}
-        _, record = records.setdefault(_plain(text), new)
+        text = field_value(row, reading.text_field) or text
+        new: dict[str, Any] = {reading.text_field: text, "spans": []}
+        _, record = records.setdefault(_plain(text), (line, new))
         try:
             record["spans"] += _spans(row, text)
         except BootieError as error:
@@ -43,7 +43,7 @@ def _spans(row: dict[str, Any], text: str) -> list[Any]:
     if not field_name(row, "label"):
         raise BootieError(f'there is no "label".\n{_REMEDY}')
     term, start, end, label = (
-        _cell(row, name).strip() for name in ("term", "start", "end", "label")
+        (field_value(row, name) or "").strip() for name in ("term", "start", "end", "label")
     )
     if start or end:
         try:
@@ -65,7 +65,3 @@ def _places(term: str, text: str) -> list[tuple[int, int]]:
 
 def _plain(text: str) -> str:
     return re.sub(r"\s", " ", text).replace("’", "'")
-
-
-def _cell(row: dict[str, Any], name: str) -> str:
-    return row.get(field_name(row, name) or name, "")

@@ -121,6 +121,10 @@ def field_name(record: Iterable[str], wanted: str) -> str | None:
     return wanted if wanted in matches else next(iter(matches), None)
 
 
+def field_value(record: dict[str, Any], wanted: str) -> Any:
+    return record.get(field_name(record, wanted) or wanted)
+
+
 def _find_header(lines: list[str], columns: Sequence[str]) -> tuple[int, str, list[str]] | None:
     """Return the header's line number, separator and cells."""
     for number, line in enumerate(lines, 1):

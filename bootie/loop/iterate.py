@@ -132,7 +132,9 @@ def _vanished(workspace: Workspace, has_mention: np.ndarray) -> Iterator[Finding
     for entry in workspace.entries:
         if entry.kind == "term" and entry.status == PROMOTED:
             item = workspace.index_of(entry)
-            if is_whole_corpus if item is None else not has_mention[item]:
+            if item is None and not is_whole_corpus:
+                continue  # It may occur outside the sample.
+            if item is None or not has_mention[item]:
                 cause = "no longer occurs" if item is None else "only occurs inside longer terms"
                 yield Finding(entry._replace(status=WITHDRAWN), 0.0, {"cause": f"it {cause}"})
 

@@ -1,10 +1,13 @@
 """The schema, as migrations. A released migration never changes; add another after it."""
 
+from functools import cache
+
 from sqlite_utils import Database, Migrations
 
 migrations = Migrations("bootie")
 
 
+@cache
 def count_migrations() -> int:
     return len(migrations.pending(Database(memory=True, execute_plugins=False)))
 
