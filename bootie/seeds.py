@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from bootie.corpus.files import JSON_LINES, TABLES, Found, find_files, format_of, uncompressed
 from bootie.corpus.formats import Reading
 from bootie.corpus.opening import read_lines
-from bootie.corpus.records import field_name, field_value, first_row, read_json_lines, read_table
+from bootie.corpus.records import field_name, field_value, read_json_lines
+from bootie.corpus.tables import first_row, read_table
 from bootie.corpus.text import term_key
 from bootie.coupling import SIDES
 from bootie.entries import ARROW, REJECTED, SEED, WITHDRAWN, Entry, Kind

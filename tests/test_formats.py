@@ -132,6 +132,48 @@ def test_a_pdf_cites_its_pages_and_mends_its_words(init):
     ]
 
 
+def test_a_pdf_in_narrow_columns_keeps_its_sentences(init):
+    lines = [
+        "The  firm  said  that its man-",
+        "ager would soon be moving to",
+        "Oslo,  where  the  new  direc-",
+        "tor has been living since last",
+        "March.",
+        "Prices",
+    ]
+
+    init(pdf("a.pdf", "\n".join(lines)))
+
+    assert column("select sentence from mentions") == [
+        "The firm said that its manager would soon be moving to Oslo, "
+        "where the new director has been living since last March."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (
+            'id\ttext\n1\t"Hi, said Oslo\n2\t"No" he said\n3\tA 12"\n4\t"A ""b"""',
+            ['"Hi, said Oslo', '"No" he said', 'A 12"', 'A "b"'],
+        ),
+        ('id\ttext\n1\t"Dear Oslo,\n\tHello."', ["Dear Oslo,\n\tHello."]),
+        ("text\nOslo, at last; or not", ["Oslo, at last; or not"]),
+    ],
+    ids=["joined with tabs", "saved by a spreadsheet", "one column"],
+)
+def test_a_table_with_tabs_loses_no_row_to_a_quotation_mark(init, content, expected):
+    init(write("a.tsv", content))
+
+    assert texts() == expected
+
+
+def test_a_row_does_not_pass_for_the_header(init):
+    table = write("a.csv", "id,kind,body\n1,photo,Rome\n2,text,Oslo\n3,text,Oslo again")
+
+    assert 'no header with "text"; it begins "id,kind,body"' in init(table, status=1).stderr
+
+
 def test_a_scan_is_named_with_the_remedy(init):
     error = init(pdf("scan.pdf", "", ""), status=1).stderr
 
@@ -199,6 +241,17 @@ def test_untidy_mail_loses_nothing(init):
         "Travel\n\nOnly here.",
         ">50% of cafés\nshut.\n\nFrom what I hear, more will.",
     ]
+
+
+def test_mail_with_an_unmarked_subject_and_soft_breaks(init):
+    headers = "Subject: Zoë\nContent-Type: text/plain; charset=latin-1; format=flowed; delsp=yes"
+
+    init(write("a.eml", f"{headers}\n\nTo Os \nlo and  \nback.\n".encode("latin-1")))
+
+    assert texts() == ["Zoë\n\nTo Oslo and back."]
+    assert (
+        "--encoding" in init(write("b.eml", b"Subject: Zo\xeb\n\nOslo"), "--force", status=1).stderr
+    )
 
 
 def test_markdown_that_only_looks_like_markup_is_kept(init):
@@ -294,7 +347,7 @@ def test_a_missing_extra_is_named(init, monkeypatch, name, module, extra):
 @pytest.mark.parametrize(
     ("command", "fault"),
     [
-        ('yes | "$@" -', "- is over 200,000,000 characters"),
+        ('yes | "$@" -', "standard input is over 200,000,000 characters"),
         ('(echo \'{"\'; yes | tr -d "\\n") | tr -d "\\n" | "$@" -', "line 1, is over 200,000,000"),
         ('"$@" blank.jsonl.gz', "unpacks to over 200 times its size"),
     ],

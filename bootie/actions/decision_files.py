@@ -9,7 +9,8 @@ from bootie.actions.decide import Named
 from bootie.actions.inputs import as_paths
 from bootie.corpus.files import JSON_LINES, TABLES, format_of
 from bootie.corpus.opening import read_lines
-from bootie.corpus.records import numbered_first_row, read_json_lines, read_table
+from bootie.corpus.records import read_json_lines
+from bootie.corpus.tables import numbered_first_row, read_table
 from bootie.entries import ACCEPTED, REJECTED, WITHDRAWN
 from bootie.errors import BootieError
 from bootie.seeds import cell, is_entry

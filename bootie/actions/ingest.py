@@ -1,7 +1,6 @@
 """Taking documents into a project, and out of it."""
 
 import logging
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
@@ -27,7 +26,6 @@ from bootie.store.unfinished import Unfinished
 from bootie.tasks.items import picked
 
 DEFAULT_MODEL = "en_core_web_sm"
-_PLACE = re.compile(r", (line|page|item|message) \d+$")
 
 logger = logging.getLogger(__name__)
 
@@ -199,7 +197,7 @@ def _read_file(db: Database, path: Path, base: Path, reading: Reading) -> Intake
             )
         _store(db, document, base, intake)
     # A row with no id of its own is known by its place, so a shorter file has lost its last rows.
-    lost = [] if path == STANDARD_INPUT else read_ids.unclaimed_rows(db, relative_name(path, base))
+    lost = [] if path is STANDARD_INPUT else read_ids.unclaimed_rows(db, relative_name(path, base))
     for number in lost:
         texts.delete_document(db, number)
         intake.stale.append(number)
@@ -228,7 +226,7 @@ def _store(db: Database, document: Document, base: Path, intake: Intake) -> None
         texts.describe_document(db, number, document.id, document.source, document.meta)
         return
     if number is not None:
-        old, new = (_PLACE.sub("", s) for s in (texts.source_of(db, number), document.source))
+        old, new = map(texts.file_of, (texts.source_of(db, number), document.source))
         if old != new:
             intake.overwritten.add((old, new))
         texts.delete_document(db, number)

@@ -38,8 +38,8 @@ class Document(NamedTuple):
 
 
 def relative_name(path: Path, base: Path) -> str:
-    if path == STANDARD_INPUT:
-        return "standard input"
+    if path is STANDARD_INPUT or str(path) == "-":
+        return str(STANDARD_INPUT)
     return Path(os.path.relpath(path, base)).as_posix()
 
 
@@ -66,7 +66,7 @@ def read_documents(path: Path, reading: Reading, base: Path) -> Iterator[Documen
         except BootieError as error:
             raise BootieError(f"{path}{place}: {error}") from None
         # Each stream has the same name and rows, and must not replace the one before it.
-        if path == STANDARD_INPUT and document.id.startswith(name):
+        if path is STANDARD_INPUT and document.id.startswith(name):
             document = document._replace(id=f"{document.id} ({document.digest[:12]})")
         yield document
 

@@ -58,9 +58,12 @@ def find_files(paths: Iterable[Path], formats: Collection[str], option: str) -> 
             found.skipped.append(path)
 
     for path in paths:
-        if not path.exists() and path != STANDARD_INPUT:
+        if str(path) == "-":
+            found.files.append(STANDARD_INPUT)
+        elif path.exists():
+            visit(path, is_named=True)
+        else:
             raise BootieError(f"{path} does not exist.\nGive {option} a file or folder.")
-        visit(path, is_named=True)
     return found
 
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, cast
 
 from bootie.corpus.files import DUMP, JSON_LINES, MAIL, MAILBOX, TABLES, format_of
 from bootie.corpus.opening import STANDARD_INPUT, read_text
-from bootie.corpus.records import Records, read_json, read_json_lines, read_table
+from bootie.corpus.records import Records, read_json, read_json_lines
+from bootie.corpus.tables import read_table
 from bootie.errors import BootieError
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Reading:
 def read_records(path: Path, reading: Reading) -> tuple[str, Records]:
     """Return what a file's records are numbered by, or "" if it is just one, and the records."""
     kind, encoding = format_of(path), reading.encoding
-    if path == STANDARD_INPUT:
+    if path is STANDARD_INPUT:
         return _read_stream(reading)
     if kind in TABLES:
         remedy = "Name the column that holds the text with --text-field."
@@ -96,4 +97,4 @@ def _read_stream(reading: Reading) -> tuple[str, Records]:
 
 def has_fields(path: Path) -> bool:
     """Say whether the user names a file's fields, so that --text-field and --id-field apply."""
-    return format_of(path) in (*TABLES, *JSON_LINES, ".json", DUMP) or path == STANDARD_INPUT
+    return format_of(path) in (*TABLES, *JSON_LINES, ".json", DUMP) or path is STANDARD_INPUT

@@ -13,7 +13,8 @@ from bootie.corpus.files import JSON_LINES, TABLES, format_of
 from bootie.corpus.formats import Reading, read_records
 from bootie.corpus.gold_tables import joined_rows
 from bootie.corpus.opening import read_lines
-from bootie.corpus.records import Records, field_name, field_value, first_row
+from bootie.corpus.records import Records, field_name, field_value
+from bootie.corpus.tables import first_row
 from bootie.errors import BootieError, count
 
 CONLL = (".conll", ".iob", ".iob2", ".bio", ".txt", ".tsv")

@@ -27,6 +27,8 @@ _POLICY: Any = email.policy.default.clone(header_factory=HeaderRegistry(use_defa
 _SEPARATOR = re.compile(rb"From \S+(\s*$| .*\d:\d\d.* \d{4})")
 # An mbox puts ">" before "From ", and ">50%" is no quotation either.
 _LINE = re.compile(r"(?:>(?=From )|((?: ?>)+(?!\d)) ?)?(.*)")
+# With "delsp=yes", a space and a line break may have been put inside a word (RFC 3676).
+_SOFT_BREAK = re.compile(r"(?<!--) \r?\n>* ?(?=[^>\r\n])")
 _REPLY = re.compile(r"(\s*(re|aw|fwd?)\s*:)+\s*", re.IGNORECASE)
 
 
@@ -46,8 +48,8 @@ def read_messages(path: Path, encoding: str) -> Iterator[Message]:
     for number, content in enumerate(contents, 1):
         with failing_as(path, "email"):
             parsed = email.message_from_bytes(content.removeprefix(codecs.BOM_UTF8), policy=_POLICY)
-            headers = {name: str(parsed[name]) for name in HEADERS if name in parsed}
-            body = _text_of(parsed, encoding, f"{path}, message {number},")
+            place = f"{path}, message {number},"
+            headers, body = _headers(parsed, encoding, place), _text_of(parsed, encoding, place)
         subject = headers.get("subject", "")
         prefix = _REPLY.match(subject)
         is_reply = bool(prefix) or "in-reply-to" in parsed
@@ -75,6 +77,18 @@ def _in_mailbox(path: Path) -> Iterator[bytes]:
         yield bytes(content)
 
 
+def _headers(message: Part, encoding: str, place: str) -> dict[str, str]:
+    """Older programs wrote headers in the body's charset, and did not mark them so."""
+    raw = {name.lower(): value for name, value in reversed(list(message.raw_items()))}
+    declared = next(filter(None, message.get_charsets()), "")
+    headers = {}
+    for name in filter(raw.__contains__, HEADERS):
+        content = raw[name].encode("ascii", "surrogateescape")
+        text = raw[name] if content.isascii() else _decoded(content, declared, encoding, place)
+        headers[name] = str(_POLICY.header_fetch_parse(name, text))
+    return headers
+
+
 def _text_of(part: Part, encoding: str, place: str) -> str:
     """Give the text that a mail program would show, and that of attached messages."""
     if part.is_multipart():
@@ -93,16 +107,21 @@ def _text_of(part: Part, encoding: str, place: str) -> str:
         or not isinstance(content, bytes)
     ):
         return ""
-    declared = part.get_content_charset("")
+    text = _decoded(content, part.get_content_charset(""), encoding, place)
+    if str(part.get_param("delsp")).lower() == "yes":
+        text = _SOFT_BREAK.sub("", text)
+    return visible_text(text) if part.get_content_subtype() == "html" else text
+
+
+def _decoded(content: bytes, declared: str, encoding: str, place: str) -> str:
     charset = MEANT_CHARSETS.get(declared, declared)
     try:
-        text = content.decode(charset or encoding)
+        return content.decode(charset or encoding)
     except (UnicodeError, LookupError):
         remedy = "Correct its charset" if charset else "Name its encoding, as in --encoding cp1252"
         raise BootieError(
             f"{place} is not {charset or encoding} text.\n{remedy}, or delete that message."
         ) from None
-    return visible_text(text) if part.get_content_subtype() == "html" else text
 
 
 def _paragraphs(body: str) -> Iterator[Paragraph]:

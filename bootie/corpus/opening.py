@@ -17,7 +17,7 @@ from typing import IO, Any
 
 from bootie.errors import BootieError
 
-STANDARD_INPUT = Path("-")
+STANDARD_INPUT = Path("standard input")  # What "-" stands for, named so for ids and messages.
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 LONGEST_DOCUMENT = 200_000_000  # Characters, and the longest line. SQLite takes a gigabyte.
 LARGEST_WHOLE_FILE = 200_000_000  # Bytes, for the formats that cannot be read a piece at a time.
@@ -29,7 +29,7 @@ MOST_GROWTH, ALWAYS_ALLOWED = 200, 50_000_000
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """Open a file, compressed or not. Whatever goes wrong in reading it becomes a `BootieError`."""
     try:
-        if path == STANDARD_INPUT:
+        if path is STANDARD_INPUT:
             yield sys.stdin.buffer
         elif opener := OPENERS.get(path.suffix.lower()):
             with path.open("rb") as packed, opener(packed) as file:

@@ -7,9 +7,10 @@ import unicodedata
 from pathlib import Path
 
 from bootie.corpus.opening import check_length, failing_as, optional, read_bytes
+from bootie.corpus.passages import passages_of
 from bootie.errors import BootieError
 
-_BROKEN_WORD = re.compile(r"(?<!\w)(\w+)[-\u00ad\u2010] ?\n *(\w+)")
+_BROKEN_WORD = re.compile(r"(?<!\w)(\w+)[-\u00ad\u2010] ?\n\n? *(\w+)")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 # It would tell the user of each small flaw that it works around.
@@ -30,7 +31,15 @@ def read_pages(path: Path) -> list[str]:
             f"{path} has no text, and is probably a scan.\n"
             'Add a layer of text with an OCR program, as in "ocrmypdf scan.pdf text.pdf".'
         )
-    return unhyphenated(pages)
+    # Wrapping is judged from the lines' lengths, so before the mending of words joins any lines.
+    mended = unhyphenated(list(map(_in_paragraphs, pages)))
+    return [re.sub(r"(?<!\n)\n(?!\n)", " ", page) for page in mended]
+
+
+def _in_paragraphs(page: str) -> str:
+    """Put a blank line at each break that is not a mere wrap."""
+    lines = (" ".join(line.split()) for line in page.splitlines())  # Justified ones have gaps.
+    return "\n\n".join(passage.text for passage in passages_of("\n".join(lines)))
 
 
 def unhyphenated(pages: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Documents, their parses, and the places in them that results point to."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -79,13 +80,22 @@ def with_digest(db: Database, digest: str) -> list[tuple[int, str]]:
 def from_path(db: Database, path: str) -> list[tuple[int, str]]:
     """Return the number and id of each document that was read from a file or folder."""
     sql = """
-        select number, id from documents
-        where source = :path or :path = '.' and source not like '../%'
-        or instr(source, :path || ', line ') = 1 or instr(source, :path || ', page ') = 1
-        or instr(source, :path || ', item ') = 1 or instr(source, :path || ', message ') = 1
-        or instr(source, :path || '/') = 1
+        select number, id, source from documents
+        where instr(source, :path) = 1 or :path = '.' and source not like '../%'
     """
-    return db.execute(sql, {"path": path}).fetchall()
+    return [
+        (number, document_id)
+        for number, document_id, source in db.execute(sql, {"path": path})
+        if path in (".", file_of(source)) or source.startswith(f"{path}/")
+    ]
+
+
+def file_of(source: str) -> str:
+    """
+    >>> file_of("notes, old.csv, line 3")
+    'notes, old.csv'
+    """
+    return re.sub(r", \w+ \d+$", "", source)
 
 
 def source_of(db: Database, number: int) -> str:

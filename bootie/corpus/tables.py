@@ -1,0 +1,121 @@
+"""Reading records from a table, as a spreadsheet or a script saves it."""
+
+import csv
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice, pairwise
+from pathlib import Path
+from typing import Any
+
+from bootie.corpus.files import WORKBOOK, format_of
+from bootie.corpus.opening import LONGEST_DOCUMENT, read_lines
+from bootie.corpus.records import Records, field_name
+from bootie.corpus.workbooks import read_sheet
+from bootie.errors import BootieError, quoted
+
+SEPARATORS = "\t,;|"  # Tab is first, so that a table of one column may hold the others.
+LINES_ABOVE_HEADER = 30
+_NUMBER_OR_SENTENCE = re.compile(r"\W*\d|(\S+\s+){4}\S")
+_QUOTED = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
+
+csv.field_size_limit(LONGEST_DOCUMENT)
+
+
+def read_table(path: Path, encoding: str, columns: Sequence[str], remedy: str) -> Records:
+    """Yield each row with its line number. The header is the first line to name the columns."""
+    lines = _lines(path, encoding)
+    top = list(islice(lines, LINES_ABOVE_HEADER))
+    if not "".join(top).strip():
+        return
+    heading = _find_header(top, columns)
+    if heading is None:
+        raise BootieError(
+            f"{path} has no header with {quoted(columns)}; "
+            f'it begins "{"".join(top).strip().splitlines()[0][:80]}".\n{remedy}'
+        )
+    skipped, separator, header = heading
+    names = _distinct_names(header)
+    rows: Iterable[str] = chain(top[skipped:], lines)
+    if separator == "\t" and _is_plain(islice(_lines(path, encoding), skipped, None), names):
+        rows = map(_with_quotes, rows)
+    reader = csv.reader(rows, delimiter=separator, strict=True, skipinitialspace=True)
+    number = skipped + 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells[len(names) :]):
+                raise csv.Error(f"{len(cells)} cells under {len(names)} headings")
+            if any(cell.strip() for cell in cells) and cells != header:
+                yield number, dict(zip(names, chain(cells, [""] * len(names)), strict=False))
+            number = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise BootieError(
+            f"{path}, line {number}: {error}.\n"
+            'Put double quotes around a cell that holds the separator, and write " as "".'
+        ) from error
+
+
+def first_row(path: Path, encoding: str, columns: list[str]) -> dict[str, Any]:
+    return numbered_first_row(path, encoding, columns)[1]
+
+
+def numbered_first_row(
+    path: Path, encoding: str, columns: list[str]
+) -> tuple[float, dict[str, Any]]:
+    """Return the first row under some headings with its line, or infinity and no row."""
+    with suppress(BootieError):
+        return next(read_table(path, encoding, columns, ""), (math.inf, {}))
+    return math.inf, {}
+
+
+def _lines(path: Path, encoding: str) -> Iterator[str]:
+    return read_sheet(path) if format_of(path) == WORKBOOK else read_lines(path, encoding)
+
+
+def _find_header(lines: list[str], columns: Sequence[str]) -> tuple[int, str, list[str]] | None:
+    """Return the header's line number, separator and cells."""
+    for number, (above, line) in enumerate(pairwise(["", *lines]), 1):
+        for separator in SEPARATORS:
+            cells = _cells(line, separator)
+            has_columns = all(field_name(cells, column) is not None for column in columns)
+            if has_columns and not _is_data(cells, _cells(above, separator)):
+                return number, separator, cells
+    return None
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    with suppress(csv.Error):
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return []
+
+
+def _is_data(cells: list[str], above: list[str]) -> bool:
+    """A row may have "text" as a value. Unlike a header, it has no title or gap above it."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in (above, cells)]
+    return filled[0] >= filled[1] and any(map(_NUMBER_OR_SENTENCE.match, cells))
+
+
+def _is_plain(lines: Iterable[str], names: list[str]) -> bool:
+    """Say whether each line is a whole row, as when a script has only joined cells with tabs."""
+    tabs = len(names) - 1
+    rows = (line for line in lines if line.strip())
+    return tabs > 0 and all(row.count("\t") == tabs and row[0] != "\t" for row in rows)
+
+
+def _with_quotes(line: str) -> str:
+    """Quote the cells that are not, so that a quotation mark in them is only text."""
+    cells = line.rstrip("\r\n").split("\t")
+    return "\t".join(
+        cell if _QUOTED.fullmatch(cell.lstrip()) else '"' + cell.lstrip().replace('"', '""') + '"'
+        for cell in cells
+    )
+
+
+def _distinct_names(header: list[str]) -> list[str]:
+    """Name blank and repeated headings by their place, so that no column is lost."""
+    names: list[str] = []
+    for place, cell in enumerate(header, 1):
+        name = cell.strip()
+        names.append(name if name and name not in names else f"{name or 'column'} {place}")
+    return names
