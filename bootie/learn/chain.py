@@ -8,6 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
+BLOCK_TOKENS = 16_000
+
 
 class Steps:
     """The order in which to hold the tokens of sequences that were laid end to end."""
@@ -37,6 +39,14 @@ class Steps:
         tokens = np.empty_like(rows)
         tokens[self.token] = rows
         return tokens
+
+
+def in_blocks(lengths: np.ndarray, chosen: np.ndarray) -> list[Steps]:
+    """Group the chosen sequences by length, into blocks that need little memory and few steps."""
+    order = np.argsort(lengths, kind="stable")
+    block = np.empty(len(lengths), int)
+    block[order] = (lengths * chosen)[order].cumsum() // BLOCK_TOKENS
+    return [Steps(lengths, chosen & (block == number)) for number in np.unique(block[chosen])]
 
 
 class Lattice:

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from bootie.learn.base import UNLABELLED, Matrix
-from bootie.learn.chain import Lattice, Steps, best_path, constrained
+from bootie.learn.chain import Lattice, Steps, best_path, constrained, in_blocks
 
 
 class Weights(NamedTuple):
@@ -165,9 +165,10 @@ class Objective:
         if not is_known.any():
             raise ValueError("No token has a label.")
         has_label = np.add.reduceat(is_known, lengths.cumsum() - lengths) > 0
-        self.labelled, self.unlabelled = Steps(lengths, has_label), Steps(lengths, ~has_label)
+        self.labelled_tokens = np.flatnonzero(np.repeat(has_label, lengths))
+        self.labelled, self.unlabelled = in_blocks(lengths, has_label), Steps(lengths, ~has_label)
         with np.errstate(divide="ignore"):
-            self.log_evidence = np.log(evidence[self.labelled.token], dtype=float)
+            self.log_evidence = [np.log(evidence[b.token], dtype=float) for b in self.labelled]
         if tag_shares is None:
             known = evidence[is_known]
             tag_shares = (known / known.sum(axis=1, keepdims=True)).mean(axis=0)
@@ -182,15 +183,17 @@ class Objective:
             emissions = by_trait[steps.token] @ self.traits.T
             return constrained(steps, emissions, weights.transitions, self.crf.allowed)
 
-        emissions, transitions = scores(self.labelled)
-        free = Lattice(self.labelled, emissions, transitions)
-        fitting = Lattice(self.labelled, emissions + self.log_evidence, transitions)
-        loss = free.log_partition - fitting.log_partition
-        slope[self.labelled.token] = (free.marginals - fitting.marginals) @ self.traits
-        by_transition = free.expected_transitions() - fitting.expected_transitions()
+        loss, by_transition = 0.0, np.zeros_like(weights.transitions)
+        for block, log_evidence in zip(self.labelled, self.log_evidence, strict=True):
+            emissions, transitions = scores(block)
+            free = Lattice(block, emissions, transitions)
+            fitting = Lattice(block, emissions + log_evidence, transitions)
+            loss += free.log_partition - fitting.log_partition
+            slope[block.token] = (free.marginals - fitting.marginals) @ self.traits
+            by_transition += free.expected_transitions() - fitting.expected_transitions()
 
         if entropy_weight:
-            gamma = entropy_weight * len(self.labelled.token) / len(self.unlabelled.token)
+            gamma = entropy_weight * len(self.labelled_tokens) / len(self.unlabelled.token)
             lattice = Lattice(self.unlabelled, *scores(self.unlabelled))
             counts = lattice.marginals.sum(axis=0) + 1e-12
             # The imbalance's slope by each tag's count rides along as a cost of that tag.
@@ -209,7 +212,7 @@ class Objective:
         """Take smaller steps in commoner features, which saves most of L-BFGS's iterations."""
         # Random signs measure the columns' squared lengths, even of an operator.
         signs = np.zeros((self.X.shape[0], 16), self.dtype)
-        tokens = self.labelled.token
+        tokens = self.labelled_tokens
         signs[tokens] = np.random.default_rng(0).choice([-1, 1], (len(tokens), signs.shape[1]))
         squares = ((self.X.T @ signs) ** 2).mean(axis=1, keepdims=True)
         curvature = Weights(

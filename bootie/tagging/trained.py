@@ -11,7 +11,7 @@ from scipy import sparse
 from bootie.corpus.spans import Spans
 from bootie.corpus.tokenise import plain_tokens
 from bootie.corpus.tokens import Tokens
-from bootie.learn.chain import Lattice, Steps, best_path, constrained
+from bootie.learn.chain import Lattice, best_path, constrained, in_blocks
 from bootie.tagging import consistency
 from bootie.tagging.dictionary import Dictionary
 from bootie.tagging.features import Features, View
@@ -39,18 +39,23 @@ def decode(
     tokens: Tokens, lengths: np.ndarray, scheme: Scheme, emissions: np.ndarray, moves: np.ndarray
 ) -> Decoding:
     """Tag each sentence alone, and then again in the light of the rest of its document."""
-    steps = Steps(lengths)
-    alone = Lattice(steps, *constrained(steps, emissions[steps.token], moves, scheme.allowed))
-    by_label = steps.by_token(alone.marginals @ scheme.has_label)
+    blocks = in_blocks(lengths, np.ones(len(lengths), bool))
+    by_label = np.empty((len(emissions), scheme.has_label.shape[1]))
+    for block in blocks:
+        scores = constrained(block, emissions[block.token], moves, scheme.allowed)
+        by_label[block.token] = Lattice(block, *scores).marginals @ scheme.has_label
     from_document = [
         consistency.from_other_mentions(tokens, by_label),
         consistency.from_long_forms(tokens, by_label),
     ]
-    emissions = emissions + np.sum(from_document, axis=0)[:, scheme.label]
-    scores = constrained(steps, emissions[steps.token], moves, scheme.allowed)
-    tags = best_path(steps, *scores)
-    certainty = Lattice(steps, *scores).marginals[np.arange(len(tags)), tags]
-    return Decoding(steps.by_token(tags), steps.by_token(certainty), from_document)
+    added = np.sum(from_document, axis=0)
+    tags, certainty = np.empty(len(emissions), int), np.empty(len(emissions))
+    for block in blocks:
+        adjusted = emissions[block.token] + added[block.token][:, scheme.label]
+        scores = constrained(block, adjusted, moves, scheme.allowed)
+        tags[block.token] = best = best_path(block, *scores)
+        certainty[block.token] = Lattice(block, *scores).marginals[np.arange(len(best)), best]
+    return Decoding(tags, certainty, from_document)
 
 
 @dataclass
