@@ -129,6 +129,16 @@ def test_a_term_is_not_withdrawn_because_the_sample_lacks_it(sampled, bootie):
     assert held <= set(column("select term from terms where status != 'withdrawn'"))
 
 
+def test_a_term_is_withdrawn_when_the_whole_corpus_lacks_it(sampled, bootie):
+    term = column("select term from terms where status = 'promoted'")[0]
+    with Project() as project:
+        project.remove(documents=column("select document from mentions where term = ?", term))
+
+    bootie("iterate", "--workers", 1)
+
+    assert column("select status from terms where term = ?", term) == ["withdrawn"]
+
+
 def test_pairs_are_stated_beyond_the_sample(in_parts, bootie):
     seeds = write("visits.txt", "Ada Reed\tAshford\nAda Reed\tBelwick\n[X] flew to [Y]")
     bootie("init", "--seeds", seeds, "--corpus", travels(), *QUICK, "--workers", 1)
@@ -162,6 +172,8 @@ def test_a_seed_pair_is_not_stated_wherever_its_terms_meet(in_parts, bootie):
     bootie("init", "--seeds", seeds, "--corpus", corpus, *QUICK, "--workers", 1)
 
     assert column("select sentence from pair_mentions") == texts[:1]
+    bootie("remove", "--document", "c.jsonl:1")
+    assert sorted(column("select sentence from pair_mentions")) == sorted(texts[1:])
 
 
 def test_a_run_that_fails_keeps_no_sample(in_parts, bootie):

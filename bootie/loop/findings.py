@@ -1,6 +1,8 @@
 """Turning a method's choices into records: words in place of indices, with their evidence."""
 
+from abc import ABC, abstractmethod
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -9,70 +11,106 @@ from bootie.entries import PROMOTED, WITHDRAWN, Entry, Kind
 from bootie.loop.method import Choice, Lexicon, Standing, holds
 from bootie.loop.workspace import Workspace
 from bootie.store.log import Finding, Support
+from bootie.store.texts import Place
 
 EXAMPLES_PER_PATTERN = 3
 TERMS_PER_PATTERN = 5
 
-
-def resting_on(choice: Choice, keys: list[str]) -> Choice:
-    """Note the members that all of a choice's patterns depend on, if they are few."""
-    if not 0 < len(keys) < TERMS_PER_PATTERN:
-        return choice
-    return choice._replace(detail=choice.detail | {"rests_on": sorted(keys)})
+Name = tuple[Kind, str, str]  # With its key and its text.
 
 
-class Findings:
-    def __init__(self, workspace: Workspace, lexicon: Lexicon, new_patterns: list[Choice]) -> None:
-        self.workspace, self.task, self.lexicon = workspace, workspace.task, lexicon
-        self._held = workspace.held_terms()
-        self._seniority = {item: place for place, item in enumerate(self._held)}
+class Findings(ABC):
+    """The same for terms and for pairs, but for how each is named and where it is seen."""
+
+    def __init__(
+        self, lexicon: Lexicon, held: dict[int, Entry], new_patterns: list[Choice]
+    ) -> None:
+        self.lexicon, self._held = lexicon, held
+        self._seniority = {item: place for place, item in enumerate(held)}
         self._new_patterns = {(choice.label, choice.index_) for choice in new_patterns}
-        self._pattern_text = cache(self.task.patterns.text)
-        self._known_terms = cache(self._oldest_terms)
+        self._known = cache(self._oldest_members)
 
-    def term(self, choice: Choice) -> Finding:
+    def item(self, choice: Choice) -> Finding:
         item, label, support = choice.index_, choice.label, []
         for pattern in choice.support:
             text = self._pattern_text(pattern)
-            support.append(self._support(text, text, item, pattern, EXAMPLES_PER_PATTERN))
+            support.append(Support(text, text, *self._seen(item, pattern, EXAMPLES_PER_PATTERN)))
+        detail, best = dict(choice.detail), choice.support[0]
         # A pattern that is not promoted has no record, so the way back to a seed is kept here.
-        best = choice.support[0]
-        is_held = holds(self.lexicon.patterns[label, best]) or (label, best) in self._new_patterns
-        if not is_held and (terms := self._known_terms(label, best)):
-            choice = choice._replace(detail=choice.detail | {"through": self._held[terms[0]].key})
-        behind = {term for pattern in choice.support for term in self._known_terms(label, pattern)}
+        if not (holds(self.lexicon.patterns[label, best]) or (label, best) in self._new_patterns):
+            terms = self._known(label, best)
+            detail |= {"through": self._held[terms[0]].key} if terms else self._alike(choice)
+        behind = {term for pattern in choice.support for term in self._known(label, pattern)}
         has_given = (self.lexicon.patterns[label, choice.support] == Standing.GIVEN).any()
-        choice = resting_on(choice, [] if has_given else [self._held[term].key for term in behind])
-        return self._finding("term", choice, PROMOTED)._replace(support=support)
+        if not has_given and 0 < len(behind) < TERMS_PER_PATTERN:
+            detail["rests_on"] = sorted(self._held[term].key for term in behind)
+        finding = self._finding(self._name(item), choice._replace(detail=detail), PROMOTED)
+        return finding._replace(support=support)
 
     def pattern(self, choice: Choice) -> Finding:
         support = [
-            self._support(self._held[item].key, self._held[item].text, item, choice.index_, 1)
-            for item in self._known_terms(choice.label, choice.index_)
+            Support(
+                self._held[item].key, self._held[item].text, *self._seen(item, choice.index_, 1)
+            )
+            for item in self._known(choice.label, choice.index_)
         ]
-        return self._finding("pattern", choice, PROMOTED)._replace(support=support)
+        text = self._pattern_text(choice.index_)
+        return self._finding(("pattern", text, text), choice, PROMOTED)._replace(support=support)
 
-    def withdrawal(self, kind: Kind, choice: Choice) -> Finding:
-        return self._finding(kind, choice, WITHDRAWN)
+    def withdrawn_item(self, choice: Choice) -> Finding:
+        return self._finding(self._name(choice.index_), choice, WITHDRAWN)
 
-    def _finding(self, kind: Kind, choice: Choice, status: str) -> Finding:
-        if kind == "term":
-            text = self.task.text(choice.index_)
-            key = term_key(text)
-        else:
-            text = key = self._pattern_text(choice.index_)
-        entry = Entry(kind, key, text, self.lexicon.labels[choice.label], status)
+    def withdrawn_pattern(self, choice: Choice) -> Finding:
+        text = self._pattern_text(choice.index_)
+        return self._finding(("pattern", text, text), choice, WITHDRAWN)
+
+    def _finding(self, name: Name, choice: Choice, status: str) -> Finding:
+        entry = Entry(*name, self.lexicon.labels[choice.label], status)
         return Finding(entry, round(float(choice.score), 4), choice.detail)
 
-    def _oldest_terms(self, label: int, pattern: int) -> list[int]:
+    def _oldest_members(self, label: int, pattern: int) -> list[int]:
         """List the first members that a pattern extracts: the shortest way back to a seed."""
-        counts = self.task.patterns.by_pattern
-        items = counts.indices[counts.indptr[pattern] : counts.indptr[pattern + 1]]
+        items = self._extracted(pattern)
         members = items[self.lexicon.members[label, items]].tolist()
         return sorted(members, key=self._seniority.__getitem__)[:TERMS_PER_PATTERN]
 
-    def _support(self, key: str, text: str, item: int, pattern: int, most: int) -> Support:
+    def _alike(self, choice: Choice) -> dict[str, Any]:
+        """Give another way back to a seed, for an item whose best pattern extracts no member."""
+        return {}
+
+    @abstractmethod
+    def _name(self, item: int) -> Name: ...
+
+    @abstractmethod
+    def _pattern_text(self, pattern: int) -> str: ...
+
+    @abstractmethod
+    def _extracted(self, pattern: int) -> np.ndarray:
+        """Return a pattern's items, each once."""
+
+    @abstractmethod
+    def _seen(self, item: int, pattern: int, most: int) -> tuple[int, list[Place]]:
+        """Count the times that a pattern extracts an item, and give the first few places."""
+
+
+class TermFindings(Findings):
+    def __init__(self, workspace: Workspace, lexicon: Lexicon, new_patterns: list[Choice]) -> None:
+        super().__init__(lexicon, workspace.held_terms(), new_patterns)
+        self.tokens, self.task = workspace.tokens, workspace.task
+        self._texts = cache(self.task.patterns.text)
+
+    def _name(self, item: int) -> Name:
+        text = self.task.text(item)
+        return "term", term_key(text), text
+
+    def _pattern_text(self, pattern: int) -> str:
+        return self._texts(pattern)
+
+    def _extracted(self, pattern: int) -> np.ndarray:
+        counts = self.task.patterns.by_pattern
+        return counts.indices[counts.indptr[pattern] : counts.indptr[pattern + 1]]
+
+    def _seen(self, item: int, pattern: int, most: int) -> tuple[int, list[Place]]:
         spans = self.task.patterns.spans_of(pattern)
         spans = np.unique(spans[self.task.item[spans] == item])
-        examples = self.workspace.tokens.places(self.task.spans.where(spans[:most]))
-        return Support(key, text, len(spans), examples)
+        return len(spans), self.tokens.places(self.task.spans.where(spans[:most]))

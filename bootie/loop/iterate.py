@@ -8,7 +8,7 @@ from sqlite_utils import Database
 
 from bootie.entries import PROMOTED, WITHDRAWN
 from bootie.errors import no_seeds
-from bootie.loop.findings import Findings
+from bootie.loop.findings import TermFindings
 from bootie.loop.method import Choice, Lexicon, Proposal, Standing, best_first, holds, known
 from bootie.loop.workspace import Workspace
 from bootie.results import Iteration, Scored, Stop
@@ -70,18 +70,18 @@ def term_turn(workspace: Workspace, lexicon: Lexicon, method_name: str, quota: i
 
     items, has_mention = _with_mentions(task, lexicon, inherited(lexicon, proposal.items))
     new_patterns = [c for c in proposal.patterns if not holds(lexicon.patterns[c.label, c.index_])]
-    findings = Findings(workspace, lexicon, new_patterns)
+    findings = TermFindings(workspace, lexicon, new_patterns)
     dropped = [c for c in unprotected(lexicon, proposal, items) if has_mention[c.index_]]
-    withdrawn = [findings.withdrawal("term", choice) for choice in dropped]
+    withdrawn = [findings.withdrawn_item(choice) for choice in dropped]
     withdrawn += _vanished(workspace, has_mention)
     if not items and not withdrawn:
         return Turn.stopped(lexicon.labels, nothing_promoted("term", task.text, lexicon, proposal))
     return Turn(
         lexicon.labels,
-        [findings.term(choice) for choice in items],
+        [findings.item(choice) for choice in items],
         [findings.pattern(choice) for choice in new_patterns],
-        withdrawn + [findings.withdrawal("pattern", c) for c in proposal.withdrawn_patterns],
-        [findings.withdrawal("term", choice) for choice in proposal.doubted_seeds],
+        withdrawn + [findings.withdrawn_pattern(c) for c in proposal.withdrawn_patterns],
+        [findings.withdrawn_item(choice) for choice in proposal.doubted_seeds],
         method.settings | {"per_iteration": quota},
         None,
     )
@@ -128,12 +128,11 @@ def _with_mentions(
 
 
 def _vanished(workspace: Workspace, has_mention: np.ndarray) -> Iterator[Finding]:
-    is_whole_corpus = not index.left_out(workspace.db)
     for entry in workspace.entries:
         if entry.kind == "term" and entry.status == PROMOTED:
             item = workspace.index_of(entry)
-            if item is None and not is_whole_corpus:
-                continue  # It may occur outside the sample.
+            if item is None and index.is_outside_sample(workspace.db, entry.key):
+                continue
             if item is None or not has_mention[item]:
                 cause = "no longer occurs" if item is None else "only occurs inside longer terms"
                 yield Finding(entry._replace(status=WITHDRAWN), 0.0, {"cause": f"it {cause}"})

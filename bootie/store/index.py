@@ -90,6 +90,15 @@ def mentioned(db: Database) -> set[str]:
     return {row[0] for row in db.execute("select distinct key from mention_spans")}
 
 
+def is_outside_sample(db: Database, key: str) -> bool:
+    """Say whether a term or pair is mentioned in text that is not learned from."""
+    sql = f"""
+        select 1 from mention_spans where key = :key and batch in {_LEFT_OUT}
+        union all select 1 from pair_spans where key = :key and batch in {_LEFT_OUT}
+    """
+    return db.execute(sql, {"key": key}).fetchone() is not None
+
+
 def insert_mentions(db: Database, keys: Iterable[str], places: Sequence[Place]) -> None:
     rows = zip(keys, places, save_sentences(db, places), strict=True)
     db.conn.executemany(
@@ -144,3 +153,7 @@ def clear_other_batches(db: Database, ids: Collection[int]) -> None:
 
 def forget_removed_documents(db: Database) -> None:
     db.execute("delete from mention_spans where document not in (select number from documents)")
+    # A pair that has lost its best statements may have others, which were not kept.
+    db.execute(
+        "delete from indexed where kind = 'pair' and key not in (select key from pair_spans)"
+    )

@@ -5,10 +5,11 @@ The terms go in columns. Unlike a simulation of springs, that never puts one on 
 
 from collections import defaultdict
 from collections.abc import Sequence
-from graphlib import TopologicalSorter
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
+
+import networkx as nx
 
 from bootie.actions.browse import Edge
 
@@ -44,13 +45,12 @@ class Cluster(NamedTuple):
 def clusters(edges: Sequence[Edge]) -> list[Cluster]:
     """Draw each connected group, the largest first."""
     joining: dict[Ends, list[Edge]] = defaultdict(list)
-    group_of: dict[str, frozenset[str]] = {}
     for edge in edges:
         if edge.head != edge.tail:
             joining[edge.head, edge.tail].append(edge)
-            group = frozenset(edge[:2]).union(*(group_of.get(name, ()) for name in edge[:2]))
-            group_of |= dict.fromkeys(group, group)
-    groups: dict[frozenset[str], dict[Ends, list[Edge]]] = defaultdict(dict)
+    connected = nx.connected_components(nx.Graph(list(joining)))
+    group_of = {name: number for number, group in enumerate(connected) for name in group}
+    groups: dict[int, dict[Ends, list[Edge]]] = defaultdict(dict)
     for ends, own in joining.items():
         groups[group_of[ends[0]]][ends] = own
     return sorted(map(_drawn, groups.values()), key=lambda cluster: -len(cluster.nodes))
@@ -58,18 +58,13 @@ def clusters(edges: Sequence[Edge]) -> list[Cluster]:
 
 def _columns(links: Sequence[Ends]) -> dict[str, int]:
     """Put each head before its tail, and as near to it as can be, unless that closes a cycle."""
-    after: dict[str, list[str]] = {name: [] for ends in links for name in ends}
+    after: nx.DiGraph[str] = nx.DiGraph()
+    after.add_nodes_from(name for ends in links for name in ends)
     for head, tail in links:
-        reached = [tail]
-        for name in reached:
-            reached += [other for other in after[name] if other not in reached]
-        first, second = (tail, head) if head in reached else (head, tail)
-        after[first].append(second)
-    columns = dict.fromkeys(after, 0)
-    tails_first = list(TopologicalSorter(after).static_order())
-    for name in reversed(tails_first):
-        columns |= {other: max(columns[other], columns[name] + 1) for other in after[name]}
-    for name in tails_first:
+        after.add_edge(*((tail, head) if nx.has_path(after, tail, head) else (head, tail)))
+    generations = enumerate(nx.topological_generations(after))
+    columns = {name: column for column, names in generations for name in names}
+    for name in reversed(list(columns)):
         columns[name] = min((columns[other] - 1 for other in after[name]), default=columns[name])
     return columns
 
