@@ -27,6 +27,7 @@ SUITES = {
     "tagging": tagging.rows,
     "gold": gold.rows,
     "topics": topics.rows,
+    "lone-topics": topics.lone_rows,
     "topic-methods": topics.method_rows,
     "attributes": attributes.rows,
     "relations": relations.rows,

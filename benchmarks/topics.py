@@ -54,6 +54,25 @@ def rows(corpora: Corpora) -> Iterator[Row]:
         )
 
 
+def lone_rows(corpora: Corpora) -> Iterator[Row]:
+    """Seed each label alone, and compare it with taking the items that have its keywords."""
+    yield "task", "precision", "recall", "F1", "F1 of the keywords alone, on `train`"
+    for name, protocol, train, test, options in _tasks(corpora):
+        found, gold = [], corpora.write_gold(test)
+        with _project(corpora, train, (), **options) as project:
+            for label, keywords in corpora.seeds(*protocol).items():
+                project.add(seeds={label: keywords})
+                having = {row[0] for row in project.db.execute("select document from mentions")}
+                wanted = {record["id"] for record in train if record["label"] == label}
+                project.iterate(3)
+                overall = project.evaluate(gold).overall
+                plain = 2 * len(having & wanted) / (len(having) + len(wanted))
+                found.append((overall["precision"], overall["recall"], overall["f1"], plain))
+                project.rewind(0)
+                project.remove(seeds={label: keywords})
+        yield name, *map(mean, zip(*found, strict=True))
+
+
 def method_rows(corpora: Corpora) -> Iterator[Row]:
     """Compare the methods on the smaller tasks, as `evaluate --compare` does."""
     results = {}

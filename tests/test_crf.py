@@ -73,6 +73,24 @@ def test_the_gradient_matches_central_differences(options, entropy_weight):
     assert at(point)[1] == pytest.approx(differences, abs=1e-6)
 
 
+def test_blocks_do_not_change_the_objective(monkeypatch):
+    chance = np.random.default_rng(2)
+    X, evidence = chance.normal(size=(30, 4)), np.eye(3)[chance.integers(0, 3, 30)]
+    evidence[3:7] = 1
+
+    def at_random_weights():
+        objective = Objective(CRF(), X, evidence, [3, 4, 1, 9, 2, 5, 6])
+        weights = objective.prior.refilled(np.sin(np.arange(21.0)))
+        return len(objective.labelled), np.r_[objective(weights, 1)]
+
+    _, whole = at_random_weights()
+    monkeypatch.setattr("bootie.learn.chain.BLOCK_TOKENS", 5)
+    blocks, apart = at_random_weights()
+
+    assert blocks == 5
+    assert apart == pytest.approx(whole)
+
+
 def test_the_supervised_fit_is_crfsuites():
     chance = np.random.default_rng(1)
     lengths = chance.integers(1, 9, 60)

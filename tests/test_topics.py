@@ -232,6 +232,26 @@ def test_a_removed_document_loses_its_label(bootie, init):
     assert set(TRUTH) - set(labelled()) == {"0-0"}
 
 
+def test_a_lone_label_is_told_from_the_rest(bootie, init):
+    init(seeds="seeds/hockey.txt")
+    bootie("iterate", "-n", 3)
+    found = labelled()
+
+    overall = json.loads(bootie("evaluate", "gold.jsonl", "--json").stdout)["overall"]
+    bootie("export", "docbin", "-o", "out.spacy")
+    bootie("reject", first := next(iter(found)))
+    bootie("iterate")
+
+    assert {TRUTH[document] for document in found} == {"hockey"}
+    assert len(found) > len(column("select document from mentions where term = 'Puck'"))
+    assert (overall["precision"], overall["gold"]) == (1, 20)
+    docs = DocBin().from_disk("out.spacy").get_docs(spacy.blank("en").vocab)
+    assert {doc.user_data["id"]: doc.cats["hockey"] for doc in docs} == {
+        document: document in found for document in TRUTH
+    }
+    assert first not in labelled()
+
+
 def test_faults_name_their_cause(bootie, init):
     clash = save("clash.jsonl", [{"id": "0-0", "text": "Another text.", "label": "hockey"}])
     assert (
@@ -243,7 +263,7 @@ def test_faults_name_their_cause(bootie, init):
     assert "go together" in init("--word", "ice", status=1).stderr
     assert "--task topics" in bootie("init", "--seeds", clash, status=1).stderr
 
-    init(seeds="seeds/hockey.txt")
+    init("--seeds", write("chess.txt", "pawn"), seeds="seeds/hockey.txt")
     assert 'Only "hockey" has examples' in bootie("iterate", status=1).stderr
     assert (
         'no method "basilisk" for topics'

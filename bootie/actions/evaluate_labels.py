@@ -27,6 +27,8 @@ def evaluate(
     scored = [(document, names[label]) for document, label in gold if names[label] in known]
     if not scored:
         raise no_shared_label(names.values(), known)
+    if len(known) == 1:  # A lone label is told apart from all the rest.
+        scored = [(document, names[label]) for document, label in gold]
     if others := len(gold) - len(scored):
         logger.warning(
             f"Not scored, as the project lacks their labels: {count(others, 'document')}."
@@ -42,7 +44,9 @@ def evaluate(
         return {"label": name} | measures(right, given - right, wanted - right)
 
     confusions = sorted(
-        ((-n, true, said or "") for (true, said), n in pairs.items() if true != said)
+        (-n, true, said or "")
+        for (true, said), n in pairs.items()
+        if true != said and (said or true in known)
     )
     misses = [{"label": true, "tagged": said, "count": -n} for n, true, said in confusions]
     by_label = [scores(label, [label]) for label in known]

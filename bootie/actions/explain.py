@@ -30,7 +30,7 @@ def explain_document(db: Database, key: str, document: str) -> Explanation:
         step = Step("document", document, *values, {}, [_reason(each) for each in keywords])
         onward = chains(db, "term", keywords[0]["key"])[0] if keywords else []
         found.append([step, *onward])
-    why_not = "It has no label: it has nothing to go on, or no iteration has seen it."
+    why_not = "It has no label: nothing in it speaks for one, or no iteration has seen it."
     return Explanation(document, found, [] if found else [why_not])
 
 

@@ -13,8 +13,9 @@ from bootie.actions import sample
 from bootie.actions.hits import Hits
 from bootie.actions.index_part import Part, Request, index_part, near_in_part, search_part
 from bootie.actions.item_checks import check_entries
+from bootie.corpus.text import term_key
 from bootie.corpus.workers import Result, Workers, in_batches, in_workers
-from bootie.entries import GIVEN, HELD, REJECTED, SEED, Entry, is_relational
+from bootie.entries import ARROW, GIVEN, HELD, REJECTED, SEED, Entry, is_relational
 from bootie.errors import BootieError, quoted
 from bootie.seeds import with_tab
 from bootie.stages import stage
@@ -100,13 +101,17 @@ class Indexer(NamedTuple):
     def _hints(
         self, request: Request, missing: list[Entry], parts: list[list[int]]
     ) -> dict[str, list[str]]:
-        terms = [entry for entry in missing[:MOST_NAMED] if entry.kind == "term"]
+        terms = [entry for entry in missing[:MOST_NAMED] if entry.kind != "pattern"]
         parts = parts[:MOST_PARTS_FOR_HINTS] if terms else []
         near = list(self._each(near_in_part, request._replace(sought=terms), parts))
-        return {
-            entry.text: nearest(entry.text, [text for own in near for text in own[entry.text]])
-            for entry in terms
-        }
+
+        def spellings(entry: Entry) -> Iterator[str]:
+            for term in entry.text.split(ARROW):
+                found = nearest(term, [text for own in near for text in own[term]])
+                if entry.kind == "term" or term_key(term) not in map(term_key, found):
+                    yield from found
+
+        return {entry.text: list(spellings(entry)) for entry in terms}
 
     def _each(
         self, function: Callable[[Request, Part], Result], request: Request, parts: list[list[int]]
@@ -164,7 +169,7 @@ def _report(missing: Sequence[Entry], near: dict[str, list[str]], is_fatal: bool
     for entry in missing[:MOST_NAMED]:
         hint = f" (the corpus has {quoted(near[entry.text])})" if near.get(entry.text) else ""
         if entry.kind == "pair":
-            hint = " (no sentence states it as a fact)"
+            hint = hint or " (no sentence states it as a fact)"
         elif with_tab(entry.text) != entry.text:
             hint = " (in a file, a pair has a tab between its terms)"
         lines += f'\n  {entry.origin}{": " if entry.origin else ""}"{entry.text}"{hint}'

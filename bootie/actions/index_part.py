@@ -11,7 +11,7 @@ from bootie.actions.hits import Hits, hits_in
 from bootie.corpus.matching import find_terms, mentions_of, which_phrase
 from bootie.corpus.spans import Spans
 from bootie.corpus.stored import StoredTokens
-from bootie.entries import GIVEN, HELD, Entry, is_relational
+from bootie.entries import ARROW, GIVEN, HELD, Entry, is_relational
 from bootie.patterns.notation import parse_pattern
 from bootie.relations.mentions import pair_task_with, stated, statements_for
 from bootie.store.index import Stated
@@ -57,9 +57,9 @@ def index_part(request: Request, part: Part) -> Indexed:
 
 
 def near_in_part(request: Request, part: Part) -> dict[str, list[str]]:
-    """List, for each term that is sought, the phrases that are spelled much like it."""
+    """List the phrases that are spelled much like each sought term, or each side of a pair."""
     text = _Text(request, part)
-    terms = [entry.text for entry in request.sought if entry.kind == "term"]
+    terms = [term for entry in request.sought for term in entry.text.split(ARROW)]
     if request.has_keywords:
         return {term: near_words(text.tokens, term) for term in terms}
     return {term: near_spellings(text.terms, term) for term in terms}

@@ -52,7 +52,7 @@ class ItemJob:
 
     def questions(self) -> list[Asked]:
         workspace, method = self.workspace, last_method(self.db)
-        if len(workspace.labels) < 2:
+        if not workspace.labels:
             return []
         return mixed([keyword_questions(workspace, method), document_questions(workspace, method)])
 
@@ -87,7 +87,7 @@ class ItemJob:
         files = inputs.corpus_files(gold, taker='"bootie evaluate"')
         documents = list(inputs.read_labelled(files, reading, Path()))
         tagged = partial(self._tagged, embeddings=lambda: self._gold_vectors)
-        return evaluate(tagged, self._model().labels, documents, rename)
+        return evaluate(tagged, list(filter(None, self._model().classes)), documents, rename)
 
     def _tagged(
         self,

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from typing import Any
 
+from bootie.entries import held_labels
 from bootie.errors import BootieError, count
 from bootie.export.formats import Request
 from bootie.export.lexicon import write_records, write_rows
 from bootie.results import Export
-from bootie.store import labellings, texts
+from bootie.store import labellings, log, texts
 
 COLUMNS = ("document", "label", "iteration", "score", "start_char", "end_char")
 
@@ -46,15 +47,16 @@ def write_docbin(request: Request) -> Export:
     for row in (rows := _rows(request)):
         totals[row["document"]][row["label"]] += row["score"]
     labels, nlp = sorted({row["label"] for row in rows}), blank_pipeline(request.db)
+    is_alone = len(held_labels(log.standing(request.db))) == 1
     in_dev = dev_documents(request) if request.dev else set()
     parts = {path: DocBin([], store_user_data=True) for path in (request.path, request.dev) if path}
     for id_, text in texts.all_documents(request.db):
-        if scores := totals.get(id_):
+        # What a lone label was not given to is an example too.
+        if (scores := totals.get(id_, {})) or is_alone:
             doc = nlp.tokenizer(text)
             doc.user_data["id"] = id_
-            doc.cats = {
-                label: float(label == max(scores, key=scores.__getitem__)) for label in labels
-            }
+            best = max(scores, key=scores.__getitem__, default=None)
+            doc.cats = {label: float(label == best) for label in labels}
             parts[request.dev if request.dev and draw(text) in in_dev else request.path].add(doc)
     for path, docbin in parts.items():
         docbin.to_disk(path)

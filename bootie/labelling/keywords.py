@@ -29,9 +29,10 @@ class KeywordJudge:
         self._items = sparse.csr_array((np.ones(len(places[0]), np.float32), places), shape).sign()
         self._label_of = label_of
         members = label_of[:, None] == np.arange(len(self.labels))
+        self.totals = self._items.sum(axis=1)
         #: Labels by words: the items with both, and their smoothed share of those with the word.
         self.counts = (self._items @ members).T
-        self.precision = (self.counts + 1 / len(self.labels)) / (self._items.sum(axis=1) + 1)
+        self.precision = (self.counts + 1 / len(workspace.classes)) / (self.totals + 1)
         self._shares = members.mean(axis=0)
         #: The words that could be keywords at all.
         self.is_keyword = np.array([len(word) > 1 or not word.isascii() for word in tokens.words])

@@ -11,6 +11,7 @@ from scipy.special import softmax
 from sklearn.linear_model import RidgeClassifier
 
 from bootie import learn
+from bootie.labelling.background import unlike
 from bootie.labelling.space import Rows
 from bootie.learn.base import UNLABELLED, Matrix
 from bootie.learn.naive_bayes import EvenBayes
@@ -32,12 +33,15 @@ class Examples:
     is_copy: np.ndarray  # Whether an earlier item is the same place in the same text.
     votes: np.ndarray  # Items by labels: the weight of its keywords.
     keywords: dict[int, list[int]]  # The columns of each label's keywords.
+    has_background: bool  # As the second label of two.
 
     @cached_property
     def given(self) -> np.ndarray:
-        """The one label that the user has left each item, or -1."""
-        is_settled = (self.allowed.sum(axis=1) == 1) & (self.allowed.shape[1] > 1)
-        return np.where(is_settled, self.allowed.argmax(axis=1), UNLABELLED)
+        """The one label that the user has left each item, or the background, or -1."""
+        given = np.where(self.allowed.sum(axis=1) == 1, self.allowed.argmax(axis=1), UNLABELLED)
+        if self.has_background and (is_example := (given == 0) | (self.votes[:, 0] >= 1)).any():
+            given[unlike(self.rows.vectors, is_example)] = 1
+        return given
 
     @cached_property
     def y(self) -> np.ndarray:

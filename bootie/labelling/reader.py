@@ -9,7 +9,9 @@ import numpy as np
 from bootie.corpus.documents import Document
 from bootie.corpus.tokens import Tokens
 from bootie.entries import GIVEN, Entry
+from bootie.labelling.background import BACKGROUND
 from bootie.labelling.space import Rows
+from bootie.learn.base import UNLABELLED
 from bootie.loop.embeddings import Embeddings
 from bootie.tasks.items import Items, sense_items, topic_items
 
@@ -32,7 +34,7 @@ class Reader(NamedTuple):
 
 class Model(NamedTuple):
     reader: Reader
-    labels: list[str]
+    classes: list[str]  # The labels, and perhaps a background.
     keywords: list[Entry]
     weights: np.ndarray  # Keywords by labels: their votes.
     decisions: list[Entry]  # The user's, on documents.
@@ -45,6 +47,12 @@ class Model(NamedTuple):
         left = guesses * allowed
         left *= guesses.sum(axis=1, keepdims=True) / left.sum(axis=1, keepdims=True).clip(1e-300)
         return np.where(allowed.sum(axis=1, keepdims=True) == 1, allowed, left)
+
+    def best(self, probabilities: np.ndarray) -> np.ndarray:
+        """Return the number of each item's label, or -1."""
+        best = probabilities.argmax(axis=1)
+        has_label = probabilities.any(axis=1) & (np.array(self.classes)[best] != BACKGROUND)
+        return np.where(has_label, best, UNLABELLED)
 
 
 def allowed_labels(

@@ -12,6 +12,7 @@ from bootie.errors import quoted
 from bootie.labelling.reader import Model, allowed_labels
 from bootie.labelling.space import Space
 from bootie.labelling.workspace import keywords_in
+from bootie.learn.base import UNLABELLED
 from bootie.loop.embeddings import Embeddings
 from bootie.results import Labelled, Span
 
@@ -44,10 +45,11 @@ def _spans(
         return
     rows = space.rows(items, model.reader.meanings(items, embeddings))
     has_keyword = keywords_in(tokens, items, [entry.key for entry in model.keywords])
-    allowed = allowed_labels(model.labels, model.decisions, items, documents)
+    allowed = allowed_labels(model.classes, model.decisions, items, documents)
     probabilities = model.probabilities(rows, has_keyword @ model.weights, allowed)
-    for item in np.flatnonzero(probabilities.any(axis=1)).tolist():
-        label = model.labels[probabilities[item].argmax()]
+    best = model.best(probabilities)
+    for item in np.flatnonzero(best != UNLABELLED).tolist():
+        label = model.classes[best[item]]
         present = sorted(
             has_keyword.indices[has_keyword.indptr[item] : has_keyword.indptr[item + 1]]
         )
@@ -64,7 +66,9 @@ def _spans(
 def _summed_up(document: Document, spans: list[Span], has_spans: bool) -> Labelled:
     """Give a document the label that its items' scores add up to the most for."""
     if not spans:
-        return Labelled(document.id, document.text, None, 0.0, "it has nothing to go on", [])
+        return Labelled(
+            document.id, document.text, None, 0.0, "nothing in it speaks for a label", []
+        )
     labels = sorted({span.label for span in spans})
     label = max(labels, key=lambda label: sum(s.score for s in spans if s.label == label))
     best = max((span for span in spans if span.label == label), key=lambda span: span.score)

@@ -14,10 +14,10 @@ from bootie.corpus.text import words_of
 from bootie.corpus.tokens import Tokens
 from bootie.entries import GIVEN, HELD, Entry, held_labels
 from bootie.errors import BootieError
+from bootie.labelling.background import with_background
 from bootie.labelling.learners import Examples, fitted, taught_labels
 from bootie.labelling.reader import Model, Reader, allowed_labels
 from bootie.labelling.space import Space
-from bootie.learn.base import UNLABELLED
 from bootie.loop.loaded import Loaded
 from bootie.store import connection, index, texts
 from bootie.tasks.items import Items, views_in
@@ -67,6 +67,11 @@ class ItemWorkspace(Loaded):
         return held_labels(self.entries)
 
     @property
+    def classes(self) -> list[str]:
+        """What the learners tell apart."""
+        return with_background(self.labels)
+
+    @property
     def keywords(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.kind == "term" and entry.status in HELD]
 
@@ -77,13 +82,14 @@ class ItemWorkspace(Loaded):
             weights = self._weights()
             examples = self._examples(weights)
             if len(taught := taught_labels(method, examples)) < 2:
-                which = f'Only "{self.labels[taught[0]]}"' if taught else "No label"
+                names = [self.classes[number] for number in taught if self.classes[number]]
+                which = f'Only "{names[0]}"' if names else "No label"
                 raise BootieError(
                     f"{which} has examples of its own, and two must.\n"
                     'Add keywords or documents for the rest, if only as "other", with "bootie add".'
                 )
             guess = fitted(method, examples)
-            model = Model(self.reader, self.labels, self.keywords, weights, self._decisions, guess)
+            model = Model(self.reader, self.classes, self.keywords, weights, self._decisions, guess)
             self._fit, self.examples = (basis, model), examples
         return self._fit[1]
 
@@ -91,8 +97,7 @@ class ItemWorkspace(Loaded):
         """Return the number of each of the project's items' labels, or -1, and its score."""
         model, own = self.model(method), self.examples
         found = model.probabilities(own.rows, own.votes, own.allowed)
-        labels = np.where(found.any(axis=1), found.argmax(axis=1), UNLABELLED)
-        return labels, found.max(axis=1).tolist()
+        return model.best(found), found.max(axis=1).tolist()
 
     def save_mentions(self) -> None:
         """Bring the mentions into line with the keywords that are now held."""
@@ -113,14 +118,14 @@ class ItemWorkspace(Loaded):
         return np.array([first.setdefault(place, item) != item for item, place in places], bool)
 
     def _weights(self) -> np.ndarray:
-        labels, keywords = self.labels, self.keywords
+        labels, keywords = self.classes, self.keywords
         weights = np.zeros((len(keywords), len(labels)))
         for row, entry in enumerate(keywords):
             weights[row, labels.index(entry.label)] = 1 if entry.status in GIVEN else PROMOTED_VOTE
         return weights
 
     def _examples(self, weights: np.ndarray) -> Examples:
-        labels, keywords = self.labels, self.keywords
+        labels, keywords = self.classes, self.keywords
         allowed = allowed_labels(labels, self._decisions, self.items, self.documents)
         votes = keywords_in(self.tokens, self.items, [entry.key for entry in keywords]) @ weights
         columns: dict[int, list[int]] = {label: [] for label in range(len(labels))}
@@ -128,9 +133,8 @@ class ItemWorkspace(Loaded):
             columns[labels.index(entry.label)] += self.space.columns(
                 phrase_hash(words_of(entry.key))
             )
-        return Examples(
-            self.space.own, self.space.views, allowed, self._is_copy(), votes * allowed, columns
-        )
+        rows, views, is_alone = self.space.own, self.space.views, len(self.labels) == 1
+        return Examples(rows, views, allowed, self._is_copy(), votes * allowed, columns, is_alone)
 
 
 def keywords_in(tokens: Tokens, items: Items, keys: Sequence[str]) -> sparse.csr_array:

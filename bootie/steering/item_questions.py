@@ -23,10 +23,11 @@ def keyword_questions(workspace: ItemWorkspace, method: str) -> list[Asked]:
     tokens, label_of = workspace.tokens, workspace.labelled(method)[0]
     judge = KeywordJudge(workspace, label_of)
     sizes = np.bincount(label_of[label_of != UNLABELLED], minlength=len(judge.labels))[:, None]
-    gain, likeliest = (
-        information_gain(judge.counts, sizes),
-        (judge.counts / (sizes + 1)).argmax(axis=0),
-    )
+    counts = judge.counts
+    if len(judge.labels) == 1:  # Its rival is the items with no label.
+        counts = np.vstack([counts, judge.totals - counts[0]])
+        sizes = np.vstack([sizes, len(label_of) - sizes[0]])
+    gain, likeliest = information_gain(counts, sizes), (counts / (sizes + 1)).argmax(axis=0)
     held = {(entry.key, entry.label) for entry in workspace.keywords if entry.status == PROMOTED}
 
     is_target = np.isin(tokens.words, [" ".join(form) for form in forms_of(workspace.words)])
