@@ -27,6 +27,7 @@ def init(bootie):
         ("people.TXT", "# who we know\rAda Lovelace\r[X]was hired"),
         ("seeds.csv", "term,label\nAda Lovelace,people\n[X] was hired,people\n"),
         ("seeds.csv", "My seeds;\n\nLabel;Term\npeople;Ada Lovelace\n;\npeople;[X] was hired\n"),
+        ("seeds.csv", "term,label\nAda Lovelace,People.\n[X] was hired,people\n"),
         (
             "ruler.jsonl",
             '{"label": "people", "pattern": [{"ORTH": "Ada"}, {"TEXT": "Lovelace"}]}\n'

@@ -1,6 +1,7 @@
 """Adding and removing seeds, and taking in how their labels relate."""
 
 import logging
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -59,12 +60,8 @@ def as_seeds(db: Database, texts: Sequence[str], label: str | None) -> list[Entr
 def add_seeds(db: Database, seeds: Sequence[Entry], *, undoable: bool = True) -> list[Entry]:
     """Record the seeds that are new, and return them."""
     standing, coupling = standing_by_key(db), connection.coupling(db)
-    # Labels that differ only in case are one label, spelled as the project already has it.
-    labels = (*sorted({seed.label for seed in seeds}), *coupling.declarations, *reports.labels(db))
-    spelling = {label.casefold(): label for label in labels}
-    seeds = _with_ancestors(
-        coupling, (s._replace(label=spelling[s.label.casefold()]) for s in seeds)
-    )
+    spelling = _spellings({s.label for s in seeds}, [*coupling.declarations, *reports.labels(db)])
+    seeds = _with_ancestors(coupling, (s._replace(label=spelling[s.label]) for s in seeds))
     check_kinds([*(entry for own in standing.values() for entry in own.values()), *seeds], coupling)
     added: dict[Entry, None] = {}
     displaced = []
@@ -83,6 +80,22 @@ def add_seeds(db: Database, seeds: Sequence[Entry], *, undoable: bool = True) ->
             added[seed] = None
     log.save_decisions(db, [*added, *displaced], undoable=undoable)
     return list(added)
+
+
+def _spellings(typed: set[str], known: list[str]) -> dict[str, str]:
+    """Labels that differ only in case or a last full stop are one, spelled as it is known.
+
+    >>> _spellings({"place.", "place", "PERSON"}, ["Person"]) == {
+    ...     "place.": "place", "place": "place", "PERSON": "Person"}
+    True
+    """
+
+    def plain(label: str) -> str:
+        return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+
+    in_order = sorted(typed, key=lambda label: (-len(label), label))
+    chosen = {plain(label): label for label in (*in_order, *known)}
+    return {label: label if label in known else chosen[plain(label)] for label in typed}
 
 
 def to_remove(db: Database, texts: Sequence[str], label: str | None) -> list[Entry]:
