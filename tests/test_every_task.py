@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,10 @@ def results():
     return [sorted(rows(query)) for query in RESULTS]
 
 
+def wrap(paragraph):
+    return textwrap.fill(paragraph, 50, break_on_hyphens=False)
+
+
 def records(name, texts):
     return write(name, "\n".join(json.dumps({"text": text}) for text in texts))
 
@@ -75,6 +80,37 @@ def test_blank_documents_and_stray_files_change_nothing(init, bootie):
     assert "2 files of other kinds" in notices
     assert len(tagged.splitlines()) == 3
     assert any(clean)
+    assert results() == clean
+
+
+def test_copies_of_a_document_change_nothing(init, bootie):
+    init()
+    bootie("iterate", "-n", 3)
+    clean = results()
+    text, meta = rows("select text, meta from documents order by id desc")[1]
+    copies = (json.loads(meta) | {"id": f"more{n}", "text": text} for n in range(8))
+    write("text/more.jsonl", "\n".join(map(json.dumps, copies)))
+
+    init()
+    bootie("iterate", "-n", 3)
+
+    assert results() == clean
+
+
+def test_wrapped_lines_change_nothing(init, bootie):
+    init()
+    bootie("iterate", "-n", 3)
+    clean = results()
+    wrapped = (
+        json.loads(meta) | {"id": name, "text": "\n\n".join(map(wrap, text.split("\n\n")))}
+        for name, text, meta in rows("select id, text, meta from documents")
+    )
+    shutil.rmtree("text")
+    write("text/wrapped.jsonl", "\n".join(map(json.dumps, wrapped)))
+
+    init()
+    bootie("iterate", "-n", 3)
+
     assert results() == clean
 
 
@@ -152,3 +188,20 @@ def test_a_pair_matches_as_its_terms_do(small, seed, written):
 
     cut = "select substr(text, tail_start + 1, tail_end - tail_start) from pair_mentions, documents"
     assert column(cut) == [written]
+
+
+def test_the_longer_term_wins_in_a_pair(small, bootie):
+    text = (
+        "Ada Reed lives in New York. Bo Lin works at Bank of New York. "
+        "Ada Reed works at Bank of New York. Di Park lives in Paris."
+    )
+    small(text, *QUICK, home=["Ada Reed\tNew York"], work=["Bo Lin\tBank of New York"])
+
+    bootie("iterate", "-n", 2)
+
+    assert rows("select head, tail, label, mentions from pairs order by 1, 2") == [
+        ("Ada Reed", "Bank of New York", "work", 1),
+        ("Ada Reed", "New York", "home", 1),
+        ("Bo Lin", "Bank of New York", "work", 1),
+        ("Di Park", "Paris", "home", 1),
+    ]

@@ -172,6 +172,8 @@ def test_a_row_does_not_pass_for_the_header(init):
     table = write("a.csv", "id,kind,body\n1,photo,Rome\n2,text,Oslo\n3,text,Oslo again")
 
     assert 'no header with "text"; it begins "id,kind,body"' in init(table, status=1).stderr
+    init(write("a.csv", "Q1,Q2\ntext,2024 score of the whole shop\nOslo,1"))
+    assert texts() == ["Oslo"]
 
 
 def test_a_scan_is_named_with_the_remedy(init):
@@ -249,6 +251,8 @@ def test_mail_with_an_unmarked_subject_and_soft_breaks(init):
     init(write("a.eml", f"{headers}\n\nTo Os \nlo and  \nback.\n".encode("latin-1")))
 
     assert texts() == ["Zoë\n\nTo Oslo and back."]
+    init(write("a.eml", f"{headers}\n\nOslo"), "--force")
+    assert texts() == ["Zoë\n\nOslo"]
     assert (
         "--encoding" in init(write("b.eml", b"Subject: Zo\xeb\n\nOslo"), "--force", status=1).stderr
     )
@@ -286,6 +290,8 @@ def test_standard_input_is_text_or_json_lines_and_replaces_nothing():
 
     assert texts() == [*TEXTS, "Oslo again.", "\nPlain Oslo.\nTwo lines."]
     assert json.loads(run("tag", "-", given="To Oslo."))["spans"][0]["start"] == 3
+    run("accept", "--file", "-", given="Ada Reed")
+    assert column("select term from terms where status = 'accepted'") == ["Ada Reed"]
 
 
 def test_a_workbook_is_a_table(bootie):

@@ -250,6 +250,7 @@ def test_a_lone_label_is_told_from_the_rest(bootie, init):
         document: document in found for document in TRUTH
     }
     assert first not in labelled()
+    assert 'You rejected it for "hockey"' in bootie("why", first).stdout
 
 
 def test_faults_name_their_cause(bootie, init):

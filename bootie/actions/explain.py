@@ -4,7 +4,8 @@ import json
 
 from sqlite_utils import Database
 
-from bootie.entries import GIVEN, PROMOTED, SEED, is_relational
+from bootie.entries import GIVEN, PROMOTED, REJECTED, SEED, is_relational
+from bootie.errors import quoted
 from bootie.results import Explanation, Mention, Reason, Step
 from bootie.store import labellings, reports
 from bootie.store.reports import Row
@@ -31,6 +32,9 @@ def explain_document(db: Database, key: str, document: str) -> Explanation:
         onward = chains(db, "term", keywords[0]["key"])[0] if keywords else []
         found.append([step, *onward])
     why_not = "It has no label: nothing in it speaks for one, or no iteration has seen it."
+    decisions = reports.entries(db, "document", key)
+    if rejected := [entry["label"] for entry in decisions if entry["status"] == REJECTED]:
+        why_not = f"It has no label. You rejected it for {quoted(rejected)}."
     return Explanation(document, found, [] if found else [why_not])
 
 

@@ -13,6 +13,7 @@ from bootie import coupling
 from bootie.corpus.documents import Document, document_from, read_documents
 from bootie.corpus.files import find_files
 from bootie.corpus.formats import FORMATS, Reading
+from bootie.corpus.opening import STANDARD_INPUT
 from bootie.corpus.records import field_name
 from bootie.entries import Entry
 from bootie.errors import BootieError, count, quoted
@@ -92,4 +93,5 @@ def documents(paths: Any, texts: Iterable[str], reading: Reading, base: Path) ->
 
 
 def as_paths(given: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Path]:
-    return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
+    paths = [given] if isinstance(given, str | os.PathLike) else given
+    return [STANDARD_INPUT if p is STANDARD_INPUT or str(p) == "-" else Path(p) for p in paths]

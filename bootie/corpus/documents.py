@@ -38,8 +38,8 @@ class Document(NamedTuple):
 
 
 def relative_name(path: Path, base: Path) -> str:
-    if path is STANDARD_INPUT or str(path) == "-":
-        return str(STANDARD_INPUT)
+    if path is STANDARD_INPUT:
+        return str(path)
     return Path(os.path.relpath(path, base)).as_posix()
 
 

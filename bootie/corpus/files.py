@@ -58,12 +58,9 @@ def find_files(paths: Iterable[Path], formats: Collection[str], option: str) -> 
             found.skipped.append(path)
 
     for path in paths:
-        if str(path) == "-":
-            found.files.append(STANDARD_INPUT)
-        elif path.exists():
-            visit(path, is_named=True)
-        else:
+        if not path.exists() and path is not STANDARD_INPUT:
             raise BootieError(f"{path} does not exist.\nGive {option} a file or folder.")
+        visit(path, is_named=True)
     return found
 
 

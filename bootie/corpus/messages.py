@@ -78,14 +78,13 @@ def _in_mailbox(path: Path) -> Iterator[bytes]:
 
 
 def _headers(message: Part, encoding: str, place: str) -> dict[str, str]:
-    """Older programs wrote headers in the body's charset, and did not mark them so."""
-    raw = {name.lower(): value for name, value in reversed(list(message.raw_items()))}
-    declared = next(filter(None, message.get_charsets()), "")
-    headers = {}
-    for name in filter(raw.__contains__, HEADERS):
-        content = raw[name].encode("ascii", "surrogateescape")
-        text = raw[name] if content.isascii() else _decoded(content, declared, encoding, place)
-        headers[name] = str(_POLICY.header_fetch_parse(name, text))
+    headers = {name: str(message[name]) for name in HEADERS if name in message}
+    # A header should be UTF-8, but older programs wrote it in the body's charset, unmarked.
+    if "\ufffd" in headers.get("subject", ""):
+        raw = next(value for name, value in message.raw_items() if name.lower() == "subject")
+        declared = next(filter(None, message.get_charsets()), "").replace("utf-8", "")
+        text = _decoded(raw.encode("ascii", "surrogateescape"), declared, encoding, place)
+        headers["subject"] = str(_POLICY.header_fetch_parse("subject", text))
     return headers
 
 

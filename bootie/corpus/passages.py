@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 LONGEST_PASSAGE = 4000
-WIDEST_WRAP = 160
+NARROWEST_WRAP, WIDEST_WRAP = 35, 160
 # Ragged margins and proportional fonts leave wrapped lines a little short.
 FULL_LINE = 0.85
 
@@ -60,7 +60,19 @@ def _wrap_width(lines: list[str]) -> int | None:
     # Headlines and table rows also look full, but few of them run on into the next.
     running_on = sum(_runs_on(line, after) for line, after in full)
     wrapped = running_on > 0 and 2 * len(full) >= len(unfinished) and 3 * running_on >= len(full)
-    return width if wrapped else None
+    return width if wrapped or _fits_exactly(unfinished, lines) else None
+
+
+def _fits_exactly(unfinished: list[tuple[str, str]], lines: list[str]) -> bool:
+    """A short text shows its margin only in that no line had room for the next word."""
+    margin = max(map(len, lines))
+    has_room = (len(line) + 1 + len(after.split()[0]) <= margin for line, after in unfinished)
+    return (
+        bool(unfinished)
+        and margin >= NARROWEST_WRAP
+        and _is_finished(lines[-1])
+        and not any(has_room)
+    )
 
 
 def _wraps(line: str, following: str, width: int | None) -> bool:

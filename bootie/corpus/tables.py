@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,8 @@ from bootie.corpus.records import Records, field_name
 from bootie.corpus.workbooks import read_sheet
 from bootie.errors import BootieError, quoted
 
-SEPARATORS = "\t,;|"  # Tab is first, so that a table of one column may hold the others.
+SEPARATORS = ",;\t|"
 LINES_ABOVE_HEADER = 30
-_NUMBER_OR_SENTENCE = re.compile(r"\W*\d|(\S+\s+){4}\S")
 _QUOTED = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
 
 csv.field_size_limit(LONGEST_DOCUMENT)
@@ -29,7 +28,8 @@ def read_table(path: Path, encoding: str, columns: Sequence[str], remedy: str) -
     top = list(islice(lines, LINES_ABOVE_HEADER))
     if not "".join(top).strip():
         return
-    heading = _find_header(top, columns)
+    # A table of one column has the separator that its name says.
+    heading = _find_header(top, columns, "\t" * (format_of(path) == ".tsv") + SEPARATORS)
     if heading is None:
         raise BootieError(
             f"{path} has no header with {quoted(columns)}; "
@@ -73,27 +73,36 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
     return read_sheet(path) if format_of(path) == WORKBOOK else read_lines(path, encoding)
 
 
-def _find_header(lines: list[str], columns: Sequence[str]) -> tuple[int, str, list[str]] | None:
+def _find_header(
+    lines: list[str], columns: Sequence[str], separators: str
+) -> tuple[int, str, list[str]] | None:
     """Return the header's line number, separator and cells."""
-    for number, (above, line) in enumerate(pairwise(["", *lines]), 1):
-        for separator in SEPARATORS:
-            cells = _cells(line, separator)
-            has_columns = all(field_name(cells, column) is not None for column in columns)
-            if has_columns and not _is_data(cells, _cells(above, separator)):
-                return number, separator, cells
+    for number, separator in product(range(len(lines)), separators):
+        cells = _cells(lines[number], separator)
+        if _names_all(cells, columns):
+            above = _cells(lines[number - 1], separator) if number else []
+            below = (_cells(line, separator) for line in lines[number + 1 :])
+            # A row may have "text" as a value. Then it has a number, or other rows have it too.
+            is_value = any(cell.isdigit() for cell in cells) or any(
+                row != cells and _names_all(row, columns) for row in below
+            )
+            is_data = is_value and _filled(above) >= _filled(cells)
+            return None if is_data else (number + 1, separator, cells)
     return None
+
+
+def _names_all(cells: list[str], columns: Sequence[str]) -> bool:
+    return all(field_name(cells, column) is not None for column in columns)
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
 
 
 def _cells(line: str, separator: str) -> list[str]:
     with suppress(csv.Error):
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     return []
-
-
-def _is_data(cells: list[str], above: list[str]) -> bool:
-    """A row may have "text" as a value. Unlike a header, it has no title or gap above it."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in (above, cells)]
-    return filled[0] >= filled[1] and any(map(_NUMBER_OR_SENTENCE.match, cells))
 
 
 def _is_plain(lines: Iterable[str], names: list[str]) -> bool:

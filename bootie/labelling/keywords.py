@@ -33,7 +33,7 @@ class KeywordJudge:
         #: Labels by words: the items with both, and their smoothed share of those with the word.
         self.counts = (self._items @ members).T
         self.precision = (self.counts + 1 / len(workspace.classes)) / (self.totals + 1)
-        self._shares = members.mean(axis=0)
+        self._shares = members[workspace.teaches].mean(axis=0)
         #: The words that could be keywords at all.
         self.is_keyword = np.array([len(word) > 1 or not word.isascii() for word in tokens.words])
         self.is_keyword[tokens.word[tokens.is_stop_word]] = False

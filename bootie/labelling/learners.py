@@ -1,7 +1,7 @@
 """One adapter from what a project knows to any of the estimators in `bootie.learn`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -30,7 +30,6 @@ class Examples:
     rows: Rows
     views: list[slice]
     allowed: np.ndarray  # Items by labels: those that the user has not ruled out.
-    is_copy: np.ndarray  # Whether an earlier item is the same place in the same text.
     votes: np.ndarray  # Items by labels: the weight of its keywords.
     keywords: dict[int, list[int]]  # The columns of each label's keywords.
     has_background: bool  # As the second label of two.
@@ -46,9 +45,11 @@ class Examples:
     @cached_property
     def y(self) -> np.ndarray:
         """The given labels, and those for which the keywords' lead is worth a whole seed."""
-        y = np.where(self.given == UNLABELLED, by_keywords(self.votes), self.given)
-        # Several learners take the labels' shares from these, which a copy would skew.
-        return np.where(self.is_copy & (self.given != UNLABELLED), UNLABELLED, y)
+        return np.where(self.given == UNLABELLED, by_keywords(self.votes), self.given)
+
+    def where(self, chosen: np.ndarray) -> "Examples":
+        rows, allowed, votes = self.rows.where(chosen), self.allowed[chosen], self.votes[chosen]
+        return replace(self, rows=rows, allowed=allowed, votes=votes)
 
 
 def by_keywords(votes: np.ndarray) -> np.ndarray:

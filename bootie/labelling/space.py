@@ -25,31 +25,36 @@ class Rows(NamedTuple):
     vectors: np.ndarray  # The main directions of its words and meaning, greatest first.
     document: np.ndarray
 
+    def where(self, chosen: np.ndarray) -> "Rows":
+        return Rows(self.words[chosen], self.vectors[chosen], self.document[chosen])
+
 
 class Space:
-    def __init__(self, items: Items, meanings: np.ndarray | None) -> None:
+    def __init__(self, items: Items, meanings: np.ndarray | None, teaches: np.ndarray) -> None:
+        """Only the items that `teaches` marks shape the columns."""
         self._tables, self._weighers, self.views = {}, {}, []
         width = 0
         for name, bag in items.views.items():
             features, feature = np.unique(bag.feature, return_inverse=True)
             counts = sparse.csr_array(
                 (bag.weight, (bag.item, feature)), (len(items), len(features))
-            )
+            )[teaches]
             # A word that only one item has teaches little, but a tiny corpus may have no other.
             is_shared = np.bincount(counts.indices, minlength=len(features)) > 1
             kept = features[is_shared | (is_shared.sum() < LEAST_WORDS)]
             self._tables[name] = HashTable(kept), max(len(kept), 2)
             self._weighers[name] = TfidfTransformer(sublinear_tf=True).fit(
-                self._counts(name, items)
+                self._counts(name, items)[teaches]
             )
             self.views.append(slice(width, width := width + self._tables[name][1]))
         words = self._words(items)
-        self._topics = randomized_svd(words, DIMENSIONS, n_iter=3, random_state=0)[2].T
-        self._centre = 0 if meanings is None else unit(meanings).mean(axis=0)
-        self._trust = len(items) / (len(items) + FEW_ITEMS)
+        self._topics = randomized_svd(words[teaches], DIMENSIONS, n_iter=3, random_state=0)[2].T
+        self._centre = 0 if meanings is None else unit(meanings[teaches]).mean(axis=0)
+        self._trust = float(teaches.sum() / (teaches.sum() + FEW_ITEMS))
         joint = self._joint(words, meanings)
         with np.errstate(invalid="ignore", divide="ignore"):  # One item has no variance.
-            self._axes = PCA(min(DIMENSIONS, *joint.shape), svd_solver="covariance_eigh").fit(joint)
+            size = min(DIMENSIONS, teaches.sum(), joint.shape[1])
+            self._axes = PCA(size, svd_solver="covariance_eigh").fit(joint[teaches])
         self.own = Rows(words, self._axes.transform(joint), items.document)
 
     def rows(self, items: Items, meanings: np.ndarray | None) -> Rows:

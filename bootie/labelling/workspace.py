@@ -33,7 +33,7 @@ class ItemWorkspace(Loaded):
     _fit: tuple[tuple[str, list[Entry]], Model] | None = None
 
     def _forget(self) -> None:
-        for name in ("documents", "items", "space", "reader"):
+        for name in ("documents", "items", "teaches", "space", "reader"):
             self.__dict__.pop(name, None)
         self._fit = None
 
@@ -52,10 +52,18 @@ class ItemWorkspace(Loaded):
         return self.reader.items(self.tokens, self.documents)
 
     @cached_property
+    def teaches(self) -> np.ndarray:
+        """Mark the items that are not the same place in the same text as an earlier one."""
+        contents = [self.documents[number].text for number in self.items.document.tolist()]
+        first: dict[tuple[str, int], int] = {}
+        places = enumerate(zip(contents, self.items.start.tolist(), strict=True))
+        return np.array([first.setdefault(place, item) == item for item, place in places], bool)
+
+    @cached_property
     def space(self) -> Space:
         if not len(self.items):
             raise BootieError('There is nothing to label.\nAdd text with "bootie add --corpus".')
-        return Space(self.items, self.reader.meanings(self.items, self.embeddings))
+        return Space(self.items, self.reader.meanings(self.items, self.embeddings), self.teaches)
 
     @cached_property
     def words(self) -> list[str]:
@@ -81,14 +89,15 @@ class ItemWorkspace(Loaded):
         if self._fit is None or self._fit[0] != basis:
             weights = self._weights()
             examples = self._examples(weights)
-            if len(taught := taught_labels(method, examples)) < 2:
+            distinct = examples.where(self.teaches)
+            if len(taught := taught_labels(method, distinct)) < 2:
                 names = [self.classes[number] for number in taught if self.classes[number]]
                 which = f'Only "{names[0]}"' if names else "No label"
                 raise BootieError(
                     f"{which} has examples of its own, and two must.\n"
                     'Add keywords or documents for the rest, if only as "other", with "bootie add".'
                 )
-            guess = fitted(method, examples)
+            guess = fitted(method, distinct)
             model = Model(self.reader, self.classes, self.keywords, weights, self._decisions, guess)
             self._fit, self.examples = (basis, model), examples
         return self._fit[1]
@@ -111,12 +120,6 @@ class ItemWorkspace(Loaded):
     def _decisions(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.kind == "document"]
 
-    def _is_copy(self) -> np.ndarray:
-        contents = [self.documents[number].text for number in self.items.document.tolist()]
-        first: dict[tuple[str, int], int] = {}
-        places = enumerate(zip(contents, self.items.start.tolist(), strict=True))
-        return np.array([first.setdefault(place, item) != item for item, place in places], bool)
-
     def _weights(self) -> np.ndarray:
         labels, keywords = self.classes, self.keywords
         weights = np.zeros((len(keywords), len(labels)))
@@ -134,7 +137,7 @@ class ItemWorkspace(Loaded):
                 phrase_hash(words_of(entry.key))
             )
         rows, views, is_alone = self.space.own, self.space.views, len(self.labels) == 1
-        return Examples(rows, views, allowed, self._is_copy(), votes * allowed, columns, is_alone)
+        return Examples(rows, views, allowed, votes * allowed, columns, is_alone)
 
 
 def keywords_in(tokens: Tokens, items: Items, keys: Sequence[str]) -> sparse.csr_array:

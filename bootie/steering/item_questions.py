@@ -62,7 +62,7 @@ def document_questions(workspace: ItemWorkspace, method: str) -> list[Asked]:
     """Ask about the documents whose labels are least sure, from each label in turn."""
     (label_of, scores), items = workspace.labelled(method), workspace.items
     is_single = np.bincount(items.document)[items.document] == 1
-    is_open = is_single & ~workspace.examples.is_copy
+    is_open = is_single & workspace.teaches
 
     def examples(item: int) -> list[Mention]:
         place = (int(items.start[item]), int(items.end[item])) if workspace.words else (None, None)

@@ -63,12 +63,19 @@ class Arguments:
         given = given.where(~lies_within(given, Spans.joined(whole_names, dates, given)))
         is_given_name = names.is_name[given.end - 1] | tokens.has_capital[given.start]
         taken = in_date | Spans.joined(candidates.spans.where(is_free), given).cover(len(tokens))
+        addresses = _addresses(tokens, whole_names)
+        # The user's longer term wins, but an address still says that one place is in the other.
+        longer = given.where(~np.isin(given.code, addresses.code))
+        whole_names, common = (
+            spans.where(~lies_within(spans, longer))
+            for spans in (whole_names, candidates.spans.where(is_free & ~candidates.is_name))
+        )
         groups = [
             (Sort.DATE, dates),
             (Sort.NUMBER, numbers),
-            (Sort.ADDRESS, _addresses(tokens, whole_names)),
+            (Sort.ADDRESS, addresses),
             (Sort.NAME, whole_names),
-            (Sort.COMMON, candidates.spans.where(is_free & ~candidates.is_name)),
+            (Sort.COMMON, common),
             (Sort.NAME, given.where(is_given_name)),
             (Sort.COMMON, given),
             (Sort.COMMON, _mistagged(tokens, taken, given_patterns)),
