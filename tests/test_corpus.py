@@ -4,7 +4,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, column, mentioned, rows, state, write
+from conftest import QUICK, ROOT, column, mentioned, rows, state, write
 
 from bootie.actions import ingest
 
@@ -262,3 +262,19 @@ def test_a_moved_project_knows_its_files(sample, bootie):
     assert (
         "24 unchanged" in bootie("add", "--corpus", "corpora", "--db", "elsewhere/moved.db").stdout
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The lamp on the north pier was first lit on 4\n"
+        "May 1871. The tower that holds it is nearly\n23 metres tall.",
+        "The lamp on the north pier of Oslo was first\n"
+        "lit in the spring of 1871 by the keeper, Ada\nReed",
+    ],
+    ids=["no line begins in lower case", "no last full stop"],
+)
+def test_a_short_wrapped_text_keeps_its_sentences(small, text):
+    small(text, *QUICK, things=["lamp"])
+
+    assert column("select sentence from mentions") == [text.partition(" The tower")[0]]

@@ -33,9 +33,12 @@ def passages_of(text: str) -> Iterator[Passage]:
     lines = list(_LINE.finditer(text))
     if not lines:
         return
-    width = _wrap_width([line.group() for line in lines])
+    contents = [line.group() for line in lines]
+    width = _wrap_width(contents)
     # Where no line ends a sentence, as in a list or a chat, each line stands alone.
-    is_prose = any(_is_finished(line.group()) for line in lines)
+    is_prose = any(map(_is_finished, contents)) or (
+        bool(width) and not contents[0].islower() and _fills_margin(contents)
+    )
     start, opens_paragraph = lines[0].start(), True
     for line, following in pairwise(lines):
         blank = _BLANK_LINE.search(text, line.end(), following.start()) is not None
@@ -60,19 +63,18 @@ def _wrap_width(lines: list[str]) -> int | None:
     # Headlines and table rows also look full, but few of them run on into the next.
     running_on = sum(_runs_on(line, after) for line, after in full)
     wrapped = running_on > 0 and 2 * len(full) >= len(unfinished) and 3 * running_on >= len(full)
-    return width if wrapped or _fits_exactly(unfinished, lines) else None
+    return width if wrapped or (_is_finished(lines[-1]) and _fills_margin(lines)) else None
 
 
-def _fits_exactly(unfinished: list[tuple[str, str]], lines: list[str]) -> bool:
+def _fills_margin(lines: list[str]) -> bool:
     """A short text shows its margin only in that no line had room for the next word."""
     margin = max(map(len, lines))
-    has_room = (len(line) + 1 + len(after.split()[0]) <= margin for line, after in unfinished)
-    return (
-        bool(unfinished)
-        and margin >= NARROWEST_WRAP
-        and _is_finished(lines[-1])
-        and not any(has_room)
-    )
+    needed = [
+        len(line) + 1 + len(after.split(maxsplit=1)[0])
+        for line, after in pairwise(lines)
+        if not _is_finished(line)
+    ]
+    return NARROWEST_WRAP <= margin < min(needed, default=0)
 
 
 def _wraps(line: str, following: str, width: int | None) -> bool:
