@@ -34,7 +34,7 @@ RESULTS = (
 )
 HOSTILE = "=SUM(A1) <script> '; drop table documents \x1b[31m"
 # A keyword matches in any case, so that a topic's words count in a headline or a name.
-ANY_CASE = ("name and verb", "acronym and pronoun", "acronym and determiner")
+ANY_CASE = ("name and verb",)
 
 
 @pytest.fixture(params=TASKS)
@@ -46,6 +46,16 @@ def init(request, bootie):
 
     def run(*more, status=0):
         return bootie("init", "--corpus", "text", *options, *QUICK, "--force", *more, status=status)
+
+    return run
+
+
+@pytest.fixture
+def learned(init, bootie):
+    def run():
+        init()
+        bootie("iterate", "-n", 3)
+        return results()
 
     return run
 
@@ -83,24 +93,17 @@ def test_blank_documents_and_stray_files_change_nothing(init, bootie):
     assert results() == clean
 
 
-def test_copies_of_a_document_change_nothing(init, bootie):
-    init()
-    bootie("iterate", "-n", 3)
-    clean = results()
+def test_copies_of_a_document_change_nothing(learned):
+    clean = learned()
     text, meta = rows("select text, meta from documents order by id desc")[1]
     copies = (json.loads(meta) | {"id": f"more{n}", "text": text} for n in range(8))
     write("text/more.jsonl", "\n".join(map(json.dumps, copies)))
 
-    init()
-    bootie("iterate", "-n", 3)
-
-    assert results() == clean
+    assert learned() == clean
 
 
-def test_wrapped_lines_change_nothing(init, bootie):
-    init()
-    bootie("iterate", "-n", 3)
-    clean = results()
+def test_wrapped_lines_change_nothing(learned):
+    clean = learned()
     wrapped = (
         json.loads(meta) | {"id": name, "text": "\n\n".join(map(wrap, text.split("\n\n")))}
         for name, text, meta in rows("select id, text, meta from documents")
@@ -108,10 +111,7 @@ def test_wrapped_lines_change_nothing(init, bootie):
     shutil.rmtree("text")
     write("text/wrapped.jsonl", "\n".join(map(json.dumps, wrapped)))
 
-    init()
-    bootie("iterate", "-n", 3)
-
-    assert results() == clean
+    assert learned() == clean
 
 
 def test_every_fault_is_named_at_once_and_leaves_the_project(init, bootie):
@@ -188,6 +188,17 @@ def test_a_pair_matches_as_its_terms_do(small, seed, written):
 
     cut = "select substr(text, tail_start + 1, tail_end - tail_start) from pair_mentions, documents"
     assert column(cut) == [written]
+
+
+def test_an_acronym_as_a_keyword_casts_no_vote_for_a_pronoun(small, bootie):
+    write("corpora/b.txt", "The striker who scored the goal.")
+    small("The WHO warned of flu.", "--task", "topics", *QUICK, health=["WHO"], sport=["goal"])
+    bootie("iterate")
+
+    found = json.loads(bootie("tag", write("c.txt", "Ask who warned of flu.")).stdout)
+
+    assert (found["label"], found["reason"]) == ("health", "its words as a whole")
+    assert mentioned() == ["WHO", "goal"]
 
 
 def test_the_longer_term_wins_in_a_pair(small, bootie):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bootie.actions.hits import Hits, hits_in
-from bootie.corpus.matching import find_terms, mentions_of, which_phrase
+from bootie.corpus.matching import find_terms, keyword_mentions, mentions_of, which_phrase
 from bootie.corpus.spans import Spans
 from bootie.corpus.stored import StoredTokens
 from bootie.entries import ARROW, GIVEN, HELD, Entry, is_relational
@@ -84,7 +84,8 @@ class _Text:
         held = sorted({e.key for e in request.entries if e.kind == "term" and e.status in HELD})
         wanted = held if wants_all else [key for key in held if key in request.keys]
         if request.has_keywords:
-            spans, index = mentions_of(self.tokens, wanted)
+            spelled = {e.key: e.text for e in request.entries if e.status in HELD}
+            spans, index = keyword_mentions(self.tokens, [spelled[key] for key in wanted])
             return [wanted[number] for number in index.tolist()], spans
         # A glance at the words spares most of the work in a part that lacks them.
         if not mentions_of(self.tokens, wanted)[0].size:
@@ -108,9 +109,11 @@ class _Text:
     def batches_with(self, entries: Sequence[Entry]) -> dict[str, set[int]]:
         terms = [entry for entry in entries if entry.kind == "term"]
         keys, found = [term.key for term in terms], defaultdict(set)
-        spans = mentions_of(self.tokens, keys)[0]
-        if spans.size and not self.request.has_keywords:
-            spans = find_terms(self.tokens, self.terms.names, [term.text for term in terms])
+        texts = [term.text for term in terms]
+        if self.request.has_keywords:
+            spans = keyword_mentions(self.tokens, texts)[0]
+        elif (spans := mentions_of(self.tokens, keys)[0]).size:
+            spans = find_terms(self.tokens, self.terms.names, texts)
         term, batch = which_phrase(self.tokens, spans, keys), self.tokens.batches(spans)
         for number, own in set(zip(term.tolist(), batch.tolist(), strict=True)):
             found[keys[number]].add(own)

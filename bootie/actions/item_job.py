@@ -15,7 +15,7 @@ from bootie.actions.jobs import last_method
 from bootie.actions.why_not import no_match
 from bootie.corpus.documents import Document
 from bootie.corpus.formats import Reading
-from bootie.corpus.matching import mentions_of
+from bootie.corpus.matching import keyword_mentions
 from bootie.corpus.text import term_key
 from bootie.corpus.workers import Scheduler, Workers, here_or_cluster, in_workers
 from bootie.entries import Kind
@@ -59,7 +59,7 @@ class ItemJob:
     def search(self, text: str, limit: int, in_sample: bool = False) -> Search:
         if identify(text)[0] != "term":
             raise no_patterns(text)
-        spans, _ = mentions_of(self.workspace.tokens, [term_key(text)])
+        spans, _ = keyword_mentions(self.workspace.tokens, [text])
         near = [] if spans.size else near_words(self._workspace.tokens, text)
         hits = phrase_hits(self._workspace.tokens, spans, limit)._replace(near=near)
         return search.summed_up(self.db, text, [hits], limit)

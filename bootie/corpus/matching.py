@@ -44,6 +44,23 @@ def mentions_of(tokens: Tokens, keys: Sequence[str]) -> tuple[Spans, np.ndarray]
     return spans, which_phrase(tokens, spans, keys)
 
 
+def keyword_mentions(
+    tokens: Tokens, keywords: Sequence[str], stop_words: Sequence[str] = ()
+) -> tuple[Spans, np.ndarray]:
+    """As `mentions_of`, but a keyword in capitals, such as WHO, does not mean a stop word.
+
+    Text that no pipeline has read must be told its `stop_words`.
+    """
+    spans, which = mentions_of(tokens, keywords)
+    is_acronym = np.array([_is_upper(text) for text in keywords], bool)
+    if not is_acronym.any():
+        return spans, which
+    is_stop_word = tokens.is_stop_word | tokens.word_in(stop_words)
+    is_other = (is_stop_word & ~_stands_out(tokens))[spans.start] & (spans.length == 1)
+    kept = ~(is_acronym[which] & is_other)
+    return spans.where(kept), which[kept]
+
+
 def which_phrase(tokens: Tokens, spans: Spans, keys: Sequence[str]) -> np.ndarray:
     return HashTable([phrase_hash(words_of(key)) for key in keys]).find(tokens.hashes(spans))
 
@@ -62,9 +79,7 @@ def find_terms(tokens: Tokens, names: Names, terms: Iterable[str]) -> Spans:
 
 def is_ordinary_word(tokens: Tokens, names: Names) -> np.ndarray:
     """Mark the tokens that a capitalised term does not mean: "who" for WHO, "react" for React."""
-    is_upper = tokens.form_is(lambda form: len(form) > 1 and form.isupper())
-    is_shouted = (tokens.sentences.total(tokens.has_letter & ~is_upper) == 0)[tokens.sentence]
-    is_marked = tokens.has_capital & (names.capital_tells | is_upper & ~is_shouted)
+    is_marked = tokens.has_capital & (names.capital_tells | _stands_out(tokens))
     is_function_word = tokens.is_stop_word & ~is_marked & ~tokens.pos_in(Pos.PROPN)
 
     is_verb = tokens.pos_in(Pos.VERB, Pos.AUX, Pos.ADV)
@@ -72,3 +87,13 @@ def is_ordinary_word(tokens: Tokens, names: Names) -> np.ndarray:
     has_other_use = tokens.frequency(tokens.has_capital | ~is_verb) > 0
     is_a_name = tokens.frequency(is_marked) > NAME_SHARE * names.in_lower_case
     return is_function_word | ~tokens.has_capital & (is_a_name | is_verb & has_other_use)
+
+
+def _stands_out(tokens: Tokens) -> np.ndarray:
+    """Mark the words in capitals whose sentences are not."""
+    is_upper = tokens.form_is(_is_upper)
+    return is_upper & (tokens.sentences.total(tokens.has_letter & ~is_upper) > 0)[tokens.sentence]
+
+
+def _is_upper(word: str) -> bool:
+    return len(word) > 1 and word.isupper()

@@ -50,7 +50,7 @@ class KeywordJudge:
                 elif entry.status == REJECTED or ("term", entry.key, entry.label) in final:
                     is_open[np.array(self.labels) == entry.label, word] = False
         known = workspace.keywords
-        has_known = keywords_in(tokens, workspace.items, [entry.key for entry in known])
+        has_known = keywords_in(tokens, workspace.items, known)
         for label, (counts, precision) in enumerate(zip(self.counts, self.precision, strict=True)):
             # Any common word is precise for a label that has most of the items.
             passes = precision >= max(PROMOTE_FROM, (2 + self._shares[label]) / 3)

@@ -20,6 +20,7 @@ class Reader(NamedTuple):
     words: list[str]  # The word whose senses are wanted, in its forms, or none for topics.
     view_names: list[str]
     uses_encoder: bool
+    stop_words: list[str]
 
     def items(self, tokens: Tokens, documents: dict[int, Document]) -> Items:
         if self.words:

@@ -44,7 +44,7 @@ def _spans(
     if not len(items):
         return
     rows = space.rows(items, model.reader.meanings(items, embeddings))
-    has_keyword = keywords_in(tokens, items, [entry.key for entry in model.keywords])
+    has_keyword = keywords_in(tokens, items, model.keywords, model.reader.stop_words)
     allowed = allowed_labels(model.classes, model.decisions, items, documents)
     probabilities = model.probabilities(rows, has_keyword @ model.weights, allowed)
     best = model.best(probabilities)

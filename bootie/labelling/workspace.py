@@ -8,7 +8,7 @@ from scipy import sparse
 
 from bootie.corpus.documents import Document
 from bootie.corpus.hashes import phrase_hash
-from bootie.corpus.matching import mentions_of
+from bootie.corpus.matching import keyword_mentions
 from bootie.corpus.spans import Spans
 from bootie.corpus.text import words_of
 from bootie.corpus.tokens import Tokens
@@ -45,7 +45,9 @@ class ItemWorkspace(Loaded):
     def reader(self) -> Reader:
         names = sorted({name for each in self.documents.values() for name in views_in(each)})
         is_worth_encoding = bool(self.words) or len(self.tokens) <= MOST_ENCODED_TOKENS
-        return Reader(self.words, names * (len(names) > 1), bool(self.embed) and is_worth_encoding)
+        uses_encoder, tokens = bool(self.embed) and is_worth_encoding, self.tokens
+        stop_words = [tokens.words[word] for word in np.unique(tokens.word[tokens.is_stop_word])]
+        return Reader(self.words, names * (len(names) > 1), uses_encoder, stop_words)
 
     @cached_property
     def items(self) -> Items:
@@ -110,10 +112,10 @@ class ItemWorkspace(Loaded):
 
     def save_mentions(self) -> None:
         """Bring the mentions into line with the keywords that are now held."""
-        held, written = {entry.key for entry in self.keywords}, index.mentioned(self.db)
-        index.clear_keys(self.db, written - held)
-        keys = sorted(held - written)
-        spans, key = mentions_of(self.tokens, keys)
+        held, written = {e.key: e.text for e in self.keywords}, index.mentioned(self.db)
+        index.clear_keys(self.db, written - held.keys())
+        keys = sorted(held.keys() - written)
+        spans, key = keyword_mentions(self.tokens, [held[key] for key in keys])
         index.insert_mentions(self.db, [keys[n] for n in key.tolist()], self.tokens.places(spans))
 
     @property
@@ -130,7 +132,7 @@ class ItemWorkspace(Loaded):
     def _examples(self, weights: np.ndarray) -> Examples:
         labels, keywords = self.classes, self.keywords
         allowed = allowed_labels(labels, self._decisions, self.items, self.documents)
-        votes = keywords_in(self.tokens, self.items, [entry.key for entry in keywords]) @ weights
+        votes = keywords_in(self.tokens, self.items, keywords) @ weights
         columns: dict[int, list[int]] = {label: [] for label in range(len(labels))}
         for entry in keywords:
             columns[labels.index(entry.label)] += self.space.columns(
@@ -140,10 +142,13 @@ class ItemWorkspace(Loaded):
         return Examples(rows, views, allowed, votes * allowed, columns, is_alone)
 
 
-def keywords_in(tokens: Tokens, items: Items, keys: Sequence[str]) -> sparse.csr_array:
+def keywords_in(
+    tokens: Tokens, items: Items, keywords: Sequence[Entry], stop_words: Sequence[str] = ()
+) -> sparse.csr_array:
     """Items by keywords: 1 where the item's context has the keyword."""
-    distinct, column = np.unique(np.array(keys, object), return_inverse=True)
-    spans, key = mentions_of(tokens, distinct.tolist())
+    keys = np.array([entry.key for entry in keywords], object)
+    distinct, first, column = np.unique(keys, return_index=True, return_inverse=True)
+    spans, key = keyword_mentions(tokens, [keywords[number].text for number in first], stop_words)
     item, mention = Spans(*np.searchsorted(spans.start, np.array(items.context))).positions()
     found = sparse.csr_array(
         (np.ones(len(item)), (item, key[mention])), (len(items), len(distinct))
