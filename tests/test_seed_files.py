@@ -41,6 +41,14 @@ def test_seeds_as_people_save_them(init, name, content):
     assert rows(SEEDS) == CLEAN
 
 
+def test_a_file_removes_the_seeds_that_it_added(init, bootie):
+    init(seeds := write("seeds.csv", "term,label\nAda Lovelace,People.\nGrace Hopper,people\n"))
+
+    bootie("remove", "--seeds", seeds)
+
+    assert rows(SEEDS) == []
+
+
 def test_a_folder_is_all_its_files_and_labels_keep_their_spelling(init):
     write("seeds/Drug Names.txt", "Acme")
     write("seeds/people.txt", "Ada Lovelace\n!Monday")

@@ -89,13 +89,13 @@ def _spellings(typed: set[str], known: list[str]) -> dict[str, str]:
     ...     "place.": "place", "place": "place", "PERSON": "Person"}
     True
     """
-
-    def plain(label: str) -> str:
-        return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-
     in_order = sorted(typed, key=lambda label: (-len(label), label))
-    chosen = {plain(label): label for label in (*in_order, *known)}
-    return {label: label if label in known else chosen[plain(label)] for label in typed}
+    chosen = {_plain(label): label for label in (*in_order, *known)}
+    return {label: label if label in known else chosen[_plain(label)] for label in typed}
+
+
+def _plain(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
 
 
 def to_remove(db: Database, texts: Sequence[str], label: str | None) -> list[Entry]:
@@ -117,7 +117,7 @@ def remove_seeds(db: Database, seeds: Iterable[Entry]) -> list[Entry]:
         origins = {
             entry.origin
             for entry in entries
-            if seed.label.casefold() in ("", entry.label.casefold())
+            if (not seed.label or _plain(seed.label) == _plain(entry.label))
             and (entry.status in GIVEN or entry.origin)
         }
         if not origins:
