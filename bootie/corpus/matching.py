@@ -8,7 +8,7 @@ from bootie.corpus.hashes import HashTable, extend_hashes, phrase_hash
 from bootie.corpus.names import Names
 from bootie.corpus.parsed import Pos
 from bootie.corpus.spans import Spans, following
-from bootie.corpus.text import words_of
+from bootie.corpus.text import is_in_capitals, words_of
 from bootie.corpus.tokens import Tokens
 
 # With this many capitalised uses for each plain one, "Apple" and "apple" are different words.
@@ -52,7 +52,7 @@ def keyword_mentions(
     Text that no pipeline has read must be told its `stop_words`.
     """
     spans, which = mentions_of(tokens, keywords)
-    is_acronym = np.array([_is_upper(text) for text in keywords], bool)
+    is_acronym = np.array([is_in_capitals(text) for text in keywords], bool)
     if not is_acronym.any():
         return spans, which
     is_stop_word = tokens.is_stop_word | tokens.word_in(stop_words)
@@ -91,9 +91,5 @@ def is_ordinary_word(tokens: Tokens, names: Names) -> np.ndarray:
 
 def _stands_out(tokens: Tokens) -> np.ndarray:
     """Mark the words in capitals whose sentences are not."""
-    is_upper = tokens.form_is(_is_upper)
+    is_upper = tokens.form_is(is_in_capitals)
     return is_upper & (tokens.sentences.total(tokens.has_letter & ~is_upper) > 0)[tokens.sentence]
-
-
-def _is_upper(word: str) -> bool:
-    return len(word) > 1 and word.isupper()

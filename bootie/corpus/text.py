@@ -77,6 +77,10 @@ def is_number(token: str) -> bool:
     return token[0].isdigit() and _NUMBER.fullmatch(token) is not None
 
 
+def is_in_capitals(word: str) -> bool:
+    return len(word) > 1 and word.isupper()
+
+
 def shape_of(form: str) -> str:
     """
     >>> shape_of("McCoy"), shape_of("p53")

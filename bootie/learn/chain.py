@@ -17,12 +17,12 @@ class Steps:
     def __init__(self, lengths: np.ndarray, chosen: np.ndarray | None = None) -> None:
         """Take all the sequences, or only the chosen ones."""
         chosen = np.ones(len(lengths), bool) if chosen is None else chosen
-        tokens, lengths = np.flatnonzero(np.repeat(chosen, lengths)), lengths[chosen]
+        starts, lengths = (lengths.cumsum() - lengths)[chosen], lengths[chosen]
         rank = np.argsort(np.argsort(-lengths, kind="stable"))
         step = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
         order = np.lexsort((np.repeat(rank, lengths), step))
         #: For each row: its token, its sequence's rank, and whether it ends that sequence.
-        self.token = tokens[order]
+        self.token = (np.repeat(starts, lengths) + step)[order]
         self.sequence = np.repeat(rank, lengths)[order]
         self.is_last = (step == np.repeat(lengths, lengths) - 1)[order]
 

@@ -14,7 +14,7 @@ from scipy import sparse
 from tokenizers import Tokenizer
 
 from bootie.corpus.hashes import HashTable, extend_hashes, word_hash
-from bootie.corpus.text import shape_of
+from bootie.corpus.text import is_in_capitals, shape_of
 from bootie.corpus.tokens import Tokens
 
 # In a corpus of more than so many tokens, a feature must occur so often.
@@ -84,7 +84,7 @@ class Features:
         word = np.where(_is_number(tokens), _NUMBER, tokens.word_hashes[tokens.word])
         shapes = [_hashed(shape_of(form)) for form in tokens.parsed.forms]
         shape = np.array(shapes, np.uint64)[tokens.parsed.form]
-        is_upper = tokens.form_is(lambda form: len(form) > 1 and form.isupper())
+        is_upper = tokens.form_is(is_in_capitals)
         # A mark of punctuation is a case of its own.
         kinds = [is_upper, tokens.has_capital, tokens.has_letter, tokens.is_alphanumeric]
         case = np.select(kinds, np.arange(4, dtype=np.uint64), word)
