@@ -1,16 +1,27 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+FETCHED := $(CURDIR)/.python/$(VERSION)/bin/python
+# Debian's Python may lack ensurepip, without which it makes no environment.
+INSTALLED := $(shell python$(VERSION) -c "import ensurepip, sys; print(sys.executable)" 2>/dev/null)
+PYTHON := $(or $(INSTALLED),$(FETCHED))
 BIN := .venv/bin
 DEMO := .bootie-demo.db
 
-.PHONY: demo test setup
+.PHONY: demo test setup fetch-python
 
 setup: .venv/ready
 
-.venv/ready: pyproject.toml scripts/install_pipeline.py
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
+.venv/ready: .python-version pyproject.toml scripts/install_pipeline.py
+	@"$(PYTHON)" -c "" 2>/dev/null || $(MAKE) --no-print-directory fetch-python
+	"$(PYTHON)" -m venv --clear .venv
+	$(BIN)/python -m pip install --quiet --no-compile --editable ".[cluster,excel,pdf,word,dev]"
 	$(BIN)/python scripts/install_pipeline.py
 	touch $@
+
+# Inside this folder, pyenv's python3 would insist on the very version that is missing.
+fetch-python:
+	cd / && python3 -m venv --clear "$(CURDIR)/.python/fetcher"
+	.python/fetcher/bin/python -m pip install --quiet py-rattler
+	.python/fetcher/bin/python scripts/fetch_python.py $(VERSION) .python/$(VERSION)
 
 # The demo runs on a file of its own, and keeps it only where there is no project yet.
 demo: setup

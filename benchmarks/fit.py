@@ -72,7 +72,7 @@ def practise(
         workspace.refresh()
         task = workspace.task
         first = task.spans.where(np.unique(task.item, return_index=True)[1])
-        return workspace, Gold(corpus, records), list(map(task.tokens.text, *first))
+        return workspace, Gold(corpus, records), list(map(task.tokens.text, *first, strict=True))
 
     @cache
     def method(words: int | None, encoder: bool) -> Agreement:

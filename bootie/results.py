@@ -229,7 +229,7 @@ class Evaluation(NamedTuple):
     misses: list[dict[str, Any]]  # Commonest first, like the false alarms.
     false_alarms: list[dict[str, Any]]
     iterations: list[dict[str, Any]]  # The precision of the terms that each promoted.
-    relations: "Evaluation | None" = None  # If both spans and relations were scored.
+    relations: Evaluation | None = None  # If both spans and relations were scored.
 
 
 class Export(NamedTuple):

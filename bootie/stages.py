@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
 # It gets a stage's name, the steps done, and their total.
 Listener = Callable[[str, int, int], None]
-Step = TypeVar("Step")
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
@@ -21,7 +19,7 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def stage(name: str, steps: Iterable[Step], total: int) -> Iterator[Step]:
+def stage[Step](name: str, steps: Iterable[Step], total: int) -> Iterator[Step]:
     """Pass the steps on. The last report is of the total, even if they are not all taken.
 
     >>> with listening(print):

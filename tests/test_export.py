@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import spacy
 from conftest import NEWS, QUICK, column, rows, spans_in, state, write
+from spacy.cli.package import get_meta
 from spacy.tokens import DocBin
 from spacy.training import Example
 from spacy.training.converters import conll_ner_to_docs
@@ -172,6 +173,17 @@ def test_an_export_seeds_another_project(bootie, small, form, path):
         db="again.db",
     ) == [("new york", 1)]
     assert form != "seeds" or state("again.db") == state()
+
+
+def test_a_pipeline_asks_for_no_package_called_bootie(bootie, small, monkeypatch):
+    small("We saw Oslo.", *QUICK, places=["Oslo"])
+    # As in a plain install. An editable one does not say which modules it has.
+    monkeypatch.setattr(spacy.util, "packages_distributions", lambda: {"bootie": ["bootie"]})
+
+    bootie("export", "spacy-model", "-o", "tagger")
+
+    packaged = get_meta("tagger", json.loads(Path("tagger/meta.json").read_text()))
+    assert [name for name in packaged["requirements"] if "bootie" in name] == []
 
 
 def test_an_export_replaces_nothing_precious(bootie, small):

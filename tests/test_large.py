@@ -1,7 +1,9 @@
 """A corpus that is searched in parts, and learned from a sample. Both are made small here."""
 
+import gc
 import json
 import tracemalloc
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
@@ -184,7 +186,11 @@ def test_a_run_that_fails_keeps_no_sample(in_parts, bootie):
     assert "sample" not in bootie("status").stdout
 
 
-def test_init_needs_no_more_memory_for_more_text(in_parts):
+def test_init_needs_no_more_memory_for_more_text(in_parts, request):
+    # numpy leaves a little cyclic garbage for each array that it loads, which would be counted.
+    request.addfinalizer(partial(gc.set_threshold, *gc.get_threshold()))
+    gc.set_threshold(100)
+
     def peak(documents):
         corpus, options = travels(documents=documents), {"model": "blank:en", "encoder": "none"}
         tracemalloc.start()

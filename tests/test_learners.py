@@ -277,7 +277,7 @@ def test_each_graph_method_reaches_its_closed_form_and_leaves_islands_unlabelled
             inject + 0.01 * (np.diag(A.sum(axis=1)) - A + identity), inject @ Y
         ),
     }
-    with_islands = sparse.block_diag([W, [[0, 1], [1, 0]], [[0]]], format="csr")
+    with_islands = sparse.block_diag([sparse.csr_array(W), [[0, 1], [1, 0]], [[0]]], format="csr")
 
     learner = getattr(learn, name)(metric="precomputed", rounds=rounds)
     learner.fit(with_islands, np.r_[y, -1, -1, -1])

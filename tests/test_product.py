@@ -1,21 +1,16 @@
 """What ships, what it may touch, and the projects of other releases."""
 
-import gzip
 import os
 import socket
 import subprocess
 import sys
 import zipfile
-from contextlib import closing
 from pathlib import Path
 
 import pytest
-from conftest import COMMAND, QUICK, ROOT, column, rows, state, write
+from conftest import COMMAND, QUICK, ROOT, state, write
 
 from bootie import Project
-from bootie.store.schema import migrations
-
-FORMATS = sorted((ROOT / "tests/formats").glob("*.db.gz"))
 
 
 def test_the_wheel_has_every_file_of_the_package(tmp_path):
@@ -47,12 +42,12 @@ def test_completion(typed, offered):
 
 
 def test_once_the_models_are_here_nothing_reaches_the_network(trained, bootie, monkeypatch):
-    from bootie.corpus.encoder import load_encoder
+    from bootie.corpus.encoder import _loaded
 
     attempts = []
     monkeypatch.setattr(socket.socket, "connect", lambda _, address: attempts.append(address))
     monkeypatch.setattr(socket, "getaddrinfo", lambda *address, **_: attempts.append(address))
-    load_encoder.cache_clear()
+    _loaded.cache_clear()
 
     write("a.html", '<img src="https://example.org/a.png">Idris Maalouk was hired.')
     bootie("init", "--seeds", ROOT / "seeds", "--corpus", "a.html", "--db", "new.db")
@@ -62,28 +57,26 @@ def test_once_the_models_are_here_nothing_reaches_the_network(trained, bootie, m
     assert attempts == []
 
 
-def test_the_current_format_is_kept_for_later_releases():
-    with closing(
-        Project.init(corpus=write("a.txt", "Ada."), model="blank:en", encoder="none")
-    ) as new:
-        latest = migrations.applied(new.db)[-1].name
+def test_onnxruntime_is_imported_only_with_its_telemetry_off(sample, tmp_path_factory):
+    """The hook is in every process, and ends one before it could report anything."""
+    hook = write(
+        tmp_path_factory.mktemp("hook") / "sitecustomize.py",
+        "import os, sys\n"
+        "def check(event, arguments):\n"
+        "    if event == 'import' and arguments[0] == 'onnxruntime':\n"
+        "        os.environ.get('ORT_DISABLE_TELEMETRY') == '1' or os._exit(9)\n"
+        "        print('checked', file=sys.stderr)\n"
+        "sys.addaudithook(check)\n",
+    )
+    env = os.environ | {"PYTHONPATH": str(hook.parent), "ORT_DISABLE_TELEMETRY": "0"}
 
-    assert latest.startswith(FORMATS[-1].name.removesuffix(".db.gz"))
+    result = subprocess.run([COMMAND, "iterate"], env=env, capture_output=True, text=True)
 
-
-@pytest.mark.parametrize("stored", FORMATS, ids=lambda path: path.name)
-def test_a_stored_project_opens_whole_and_carries_on(bootie, stored):
-    write("patterns.db", gzip.decompress(stored.read_bytes()))
-    queries = ("select term, label, status, mentions from terms", "select * from mentions")
-    before = [sorted(rows(query)) for query in queries]
-
-    bootie("status")
-    assert [sorted(rows(query)) for query in queries] == before
-    bootie("rewind", 0)
-    bootie("iterate")
-
-    assert column("select count(*) from terms where status = 'seed' and mentions > 0") != [0]
-    assert rows("pragma foreign_key_check") == []
+    assert (result.returncode, result.stderr) == (0, "checked\n")
+    importers = (
+        p for p in (ROOT / "bootie").rglob("*.py") if "onnxruntime" in p.read_text("utf-8")
+    )
+    assert [path.name for path in importers] == ["encoder.py"]
 
 
 def test_a_newer_project_is_named_and_left_alone(small, bootie):

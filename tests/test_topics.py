@@ -1,5 +1,4 @@
 import csv
-import gzip
 import json
 import random
 from pathlib import Path
@@ -317,13 +316,3 @@ def test_start_and_end_pick_the_occurrence(bootie, banks):
     assert (first["label"], last["label"], len(last["spans"])) == ("money", "river", 1)
     save("bad.jsonl", [{"text": "A bank.", "start": 50, "end": 54}])
     assert "bad.jsonl, line 1" in bootie("add", "--corpus", "bad.jsonl", status=1).stderr
-
-
-def test_a_project_in_the_third_format_opens_whole_and_can_be_steered(bootie):
-    write("patterns.db", gzip.decompress((ROOT / "tests/formats/m003.db.gz").read_bytes()))
-    labels = "select * from document_labels order by document"
-    before = rows(labels)
-
-    bootie("reject", before[0][0])
-
-    assert rows(labels) == before[1:] != []

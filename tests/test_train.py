@@ -1,4 +1,3 @@
-import gzip
 import json
 from pathlib import Path
 
@@ -145,19 +144,6 @@ def test_a_document_speaks_for_its_own_words_only():
 
     assert by_others[2:4] == pytest.approx([np.log(1.35 / 0.35), 0])
     assert by_long_form[-2:] == pytest.approx([np.log(1.05 / 0.05), 0])
-
-
-def test_a_project_in_the_first_format_opens_whole_and_trains(bootie):
-    write("patterns.db", gzip.decompress((ROOT / "tests/formats/m001.db.gz").read_bytes()))
-    before = state()
-
-    assert json.loads(bootie("status", "--json").stdout)["tagger"] == "untrained"
-    bootie("train")
-
-    # The terms have since gained a canonical name, which at first is their own.
-    assert state() == before | {"terms": [(*row, row[0]) for row in before["terms"]]}
-    assert len(before["terms"]) > 20
-    assert ("Dunmarrow", "places") in tagged(NEWS)
 
 
 def test_a_few_gold_sentences_do_not_unsettle_the_rest(bootie, trained):

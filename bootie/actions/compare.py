@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def compare(
-    project: "Project", methods: Sequence[str], n: int, evaluate: Callable[["Project"], Evaluation]
+    project: Project, methods: Sequence[str], n: int, evaluate: Callable[[Project], Evaluation]
 ) -> Iterator[dict[str, Any]]:
     with tempfile.TemporaryDirectory() as folder:
         connection.copy(project.db, Path(folder, "copy.db"))

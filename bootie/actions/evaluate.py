@@ -124,7 +124,7 @@ def _by_iteration(
     index, present = PhraseIndex(words_of(row["term"]) for row in rows), set()
     for batch in in_batches((document.text for document in gold), len, 1_000_000):
         tokens = plain_tokens(enumerate(batch))
-        present |= set(map(term_key, map(tokens.text, *index.find(tokens))))
+        present |= set(map(term_key, map(tokens.text, *index.find(tokens), strict=True)))
     labels: dict[str, Counter[str]] = defaultdict(Counter)
     for document in gold:
         for span in document.spans:

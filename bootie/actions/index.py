@@ -14,7 +14,7 @@ from bootie.actions.hits import Hits
 from bootie.actions.index_part import Part, Request, index_part, near_in_part, search_part
 from bootie.actions.item_checks import check_entries
 from bootie.corpus.text import term_key
-from bootie.corpus.workers import Result, Workers, in_batches, in_workers
+from bootie.corpus.workers import Workers, in_batches, in_workers
 from bootie.entries import ARROW, GIVEN, HELD, REJECTED, SEED, Entry, is_relational
 from bootie.errors import BootieError, quoted
 from bootie.seeds import with_tab
@@ -113,7 +113,7 @@ class Indexer(NamedTuple):
 
         return {entry.text: list(spellings(entry)) for entry in terms}
 
-    def _each(
+    def _each[Result](
         self, function: Callable[[Request, Part], Result], request: Request, parts: list[list[int]]
     ) -> Iterator[Result]:
         stored = (texts.read_parses(self.db, part) for part in parts)

@@ -38,7 +38,7 @@ def choose_model(model: str | None) -> str:
     logger.warning(
         f"{DEFAULT_MODEL} is not installed, so this project uses blank:en, which has no grammar "
         f'and is less precise. To do better, run "python -m spacy download {DEFAULT_MODEL}" '
-        'and then "bootie init --force".'
+        f'and then "bootie switch --model {DEFAULT_MODEL}".'
     )
     return "blank:en"
 
@@ -68,7 +68,7 @@ class Intake:
     redescribed: int = 0  # With the same text, but other fields.
     empty: int = 0
 
-    def take(self, other: "Intake") -> None:
+    def take(self, other: Intake) -> None:
         self.stale += other.stale
         self.overwritten |= other.overwritten
         self.fresh += other.fresh

@@ -36,9 +36,8 @@ from bootie.tasks.near import near_words
 class ItemJob:
     def __init__(self, db: Database) -> None:
         self.db, self._workspace = db, ItemWorkspace(db)
-        self._encoder: str = connection.settings(db)["encoder"]
         # Kept for the next evaluation, but never saved: gold is no part of the project.
-        self._gold_vectors = Embeddings(self._encoder, db)
+        self._gold_vectors = Embeddings(connection.settings(db), db)
 
     @property
     def workspace(self) -> ItemWorkspace:
@@ -79,7 +78,8 @@ class ItemJob:
     ) -> Iterator[Labelled]:
         # New texts' vectors are dropped after each batch. A cluster cannot look up the project's.
         db = None if isinstance(workers, Scheduler) else self.db
-        return self._tagged(documents, partial(Embeddings, self._encoder, db), workers)
+        embeddings = partial(Embeddings, connection.settings(self.db), db)
+        return self._tagged(documents, embeddings, workers)
 
     def evaluate(
         self, gold: Any, reading: Reading, rename: Mapping[str, str], untrained: bool

@@ -1,6 +1,6 @@
 """Choosing the code for a project's task. Each is imported only when it is needed."""
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 from sqlite_utils import Database
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from bootie.actions.item_job import ItemJob
     from bootie.actions.term_job import TermJob
 
-Job: TypeAlias = "TermJob | ItemJob | AttributeJob"
+type Job = TermJob | ItemJob | AttributeJob
 
 
 def job_for(db: Database, task: str) -> Job:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from sqlite_utils import Database
 
 from bootie.actions.lexicon_tagger import rejections, rule_tagger
-from bootie.corpus.workers import Result, Workers, here_or_cluster, in_batches, in_workers
+from bootie.corpus.workers import Workers, here_or_cluster, in_batches, in_workers
 from bootie.store import tagger as stored
 from bootie.tagging.dictionary import Dictionary
 from bootie.tagging.rules import RuleTagger
@@ -48,7 +48,7 @@ def tagged(
             yield *document, tagging
 
 
-def by_batch(
+def by_batch[Result](
     function: Callable[[list[str]], Result],
     documents: Iterable[tuple[str, str]],
     most: int,

@@ -111,7 +111,9 @@ def _weighted(X: sparse.csr_array, rarity: np.ndarray) -> sparse.csr_array:
 def _titles_in(text: str, index: PhraseIndex) -> set[str]:
     tokens = plain_tokens([(0, text)])
     spans = index.find(tokens)
-    return set(map(term_key, map(tokens.text, *spans.where(spans.best_apart(spans.length)))))
+    return set(
+        map(term_key, map(tokens.text, *spans.where(spans.best_apart(spans.length)), strict=True))
+    )
 
 
 def _stem(word: str) -> str:

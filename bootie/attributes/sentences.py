@@ -14,7 +14,6 @@ BAGS = 5
 # An article gives as negatives its opening, which is the most like the positives, and a sample.
 OPENING, SAMPLED = 3, 12
 SHORTLIST = 3
-C = 1.0
 
 
 class Shortlist(NamedTuple):
@@ -71,7 +70,7 @@ def train_classifier(
 def _fitted(X: sparse.csr_array, y: np.ndarray) -> np.ndarray:
     if y.all():  # Articles of one sentence have no negatives.
         return np.zeros(X.shape[1] + 1, np.float32)
-    model = LogisticRegression(C=C, solver="liblinear", tol=1e-2, random_state=0).fit(X, y)
+    model = LogisticRegression(solver="newton-cg", tol=1e-3).fit(X, y)
     return np.r_[model.coef_[0], model.intercept_].astype(np.float32)
 
 

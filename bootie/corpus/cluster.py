@@ -30,7 +30,7 @@ _one_at_a_time = threading.Lock()
 
 
 @contextmanager
-def connected(address: str, model: str | None) -> Iterator["Cluster"]:
+def connected(address: str, model: str | None) -> Iterator[Cluster]:
     """Connect to a scheduler, if its workers have the same programs and model as this machine."""
     if model and Path(model).is_absolute():
         raise BootieError(
@@ -102,7 +102,7 @@ class Cluster:
         with self._explaining_faults():
             try:
                 self._client.run_on_scheduler(_installed_there, None)
-            except (ImportError, AttributeError):
+            except ImportError, AttributeError:
                 _compare(f"scheduler at {self._address}", {}, self._wanted)
             self._wait_for_a_worker()
             answers = self._client.run(_installed_there, self._model, on_error="return")

@@ -33,7 +33,7 @@ class Reading:
     id_field: str | None = None  # By default, "id" in the records that have it.
     encoding: str = "UTF-8"
     skip_unreadable: bool = False
-    authors: "Authors" = field(default_factory=dict)  # Of the email that is being read.
+    authors: Authors = field(default_factory=dict)  # Of the email that is being read.
 
 
 def read_records(path: Path, reading: Reading) -> tuple[str, Records]:

@@ -37,7 +37,7 @@ def _model_version(model: str) -> str | None:
     folder = Path(package.origin).parent if package and package.origin else Path(model)
     try:
         number = json.loads((folder / "meta.json").read_bytes()).get("version")
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
     return f"{number} ({_digest(files)})"

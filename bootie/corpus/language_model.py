@@ -18,7 +18,8 @@ from sklearn.decomposition import PCA
 from threadpoolctl import threadpool_limits
 from tokenizers import Tokenizer
 
-from bootie.corpus.encoder import as_bytes, fetch
+from bootie.corpus.encoder import as_bytes
+from bootie.corpus.hub import fetch, fingerprint
 from bootie.errors import BootieError
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -38,7 +39,10 @@ class LanguageModel:
             config, tokenizer, weights = (fetch(name, file) for file in FILES)
             sizes = json.loads(config.read_text(encoding="utf-8"))
             self._layers, self._heads = sizes["n_layers"], sizes["n_heads"]
-            self.tokenizer = Tokenizer.from_file(str(tokenizer))
+            self.tokenizer = Tokenizer.from_file(tokenizer)
+            self.tokenizer.padding = None
+            self._compiled = self.tokenizer.compile()
+            self.version = fingerprint(weights) + fingerprint(tokenizer)
             self._weights = {
                 key.removeprefix("distilbert."): values.astype(np.float32, copy=False)
                 for key, values in load_file(weights).items()
@@ -68,7 +72,7 @@ class LanguageModel:
         scores = self._ask(names) @ self._pieces.T + self._weights["vocab_projector.bias"]
         shares = softmax(scores, axis=1).mean(axis=0)
         pieces = np.flatnonzero(shares > CLASS_SHARE).tolist()
-        return [str(self.tokenizer.id_to_token(piece)) for piece in pieces]
+        return [str(self._compiled.id_to_token(piece)) for piece in pieces]
 
     def _ask(
         self, names: Sequence[str], progress: Callable[[int, int], None] = lambda *_: None
@@ -100,8 +104,8 @@ class LanguageModel:
         return PCA(DIMENSIONS, svd_solver="covariance_eigh").fit(self._pieces)
 
     def _question(self, name: str) -> list[int]:
-        start, *rest = self.tokenizer.encode(QUESTION.format("")).ids
-        pieces = self.tokenizer.encode(name, add_special_tokens=False).ids
+        start, *rest = self._compiled.encode(QUESTION.format("")).ids
+        pieces = self._compiled.encode(name, add_special_tokens=False).ids
         return [start, *pieces[:MOST_NAME_PIECES], *rest]
 
     def _answers(self, pieces: np.ndarray) -> np.ndarray:

@@ -116,7 +116,7 @@ def _decoded(content: bytes, declared: str, encoding: str, place: str) -> str:
     charset = MEANT_CHARSETS.get(declared, declared)
     try:
         return content.decode(charset or encoding)
-    except (UnicodeError, LookupError):
+    except UnicodeError, LookupError:
         remedy = "Correct its charset" if charset else "Name its encoding, as in --encoding cp1252"
         raise BootieError(
             f"{place} is not {charset or encoding} text.\n{remedy}, or delete that message."

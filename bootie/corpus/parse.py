@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from bootie.corpus.installed import installed
 from bootie.corpus.passages import Passage, numbered_passages
-from bootie.corpus.workers import Work, Workers, in_batches, in_workers
+from bootie.corpus.workers import Workers, in_batches, in_workers
 from bootie.store.unfinished import Unfinished
 
 BATCH_CHARACTERS = 60_000
@@ -49,7 +49,7 @@ def parse(
     return resumable(partial(_parse_batch, model), batches, model, workers, unfinished)
 
 
-def resumable(
+def resumable[Work](
     function: Callable[[Work], ParsedBatch],
     batches: Iterator[Work],
     model: str | None,

@@ -30,7 +30,7 @@ class Spans(NamedTuple):
         )
 
     @classmethod
-    def joined(cls, *groups: "Spans") -> Self:
+    def joined(cls, *groups: Spans) -> Self:
         none = np.empty(0, np.int32)
         return cls(
             np.concatenate([none, *(group.start for group in groups)], dtype=np.int32),
@@ -50,7 +50,7 @@ class Spans(NamedTuple):
         """One number for each span, which sorts in reading order."""
         return self.start.astype(np.int64) << 32 | self.end
 
-    def where(self, chosen: np.ndarray) -> "Spans":
+    def where(self, chosen: np.ndarray) -> Spans:
         return Spans(self.start[chosen], self.end[chosen])
 
     def total(self, values: np.ndarray) -> np.ndarray:

@@ -1,21 +1,24 @@
 """Reading the articles of a MediaWiki XML dump as records."""
 
 import re
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 
-import mwxml
-from mwxml.element_iterator import ElementIterator
-from mwxml.errors import MalformedXML
-
 from bootie.corpus.documents import is_list_page
 from bootie.corpus.files import is_dump
 from bootie.corpus.opening import open_text
 from bootie.corpus.wikitext import Namespaces, WikiPage, list_members, title_of
 from bootie.errors import BootieError
+
+# Its docstrings have stray backslashes, of which Python would warn the user.
+with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+    import mwxml
+    from mwxml.element_iterator import ElementIterator
+    from mwxml.errors import MalformedXML
 
 ARTICLES, FILES, TEMPLATES, CATEGORIES = 0, 6, 10, 14
 # A wiki in any language knows these too.

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from itertools import chain, islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import loky
 from threadpoolctl import threadpool_limits
@@ -17,9 +17,6 @@ from bootie.errors import BootieError
 
 # Each worker has a core; a maths library's own threads would only fight over them.
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-Work = TypeVar("Work")
-Result = TypeVar("Result")
 
 
 class Scheduler(NamedTuple):
@@ -58,7 +55,7 @@ def here_or_cluster(workers: Workers) -> Workers:
     return workers if isinstance(workers, Scheduler) else 1
 
 
-def in_workers(
+def in_workers[Work, Result](
     function: Callable[[Work], Result],
     batches: Iterable[Work],
     workers: Workers,
@@ -70,7 +67,7 @@ def in_workers(
     return _in_processes(function, iter(batches), workers or loky.cpu_count())
 
 
-def _on_cluster(
+def _on_cluster[Work, Result](
     function: Callable[[Work], Result], batches: Iterable[Work], address: str, model: str | None
 ) -> Iterator[Result]:
     from bootie.corpus.cluster import connected
@@ -79,7 +76,7 @@ def _on_cluster(
         yield from _in_order(map(cluster.starter(function), batches), cluster.size)
 
 
-def _in_processes(
+def _in_processes[Work, Result](
     function: Callable[[Work], Result], batches: Iterator[Work], most: int
 ) -> Iterator[Result]:
     first = list(islice(batches, most))
@@ -96,7 +93,7 @@ def _in_processes(
         pool.shutdown(kill_workers=True)
 
 
-def _in_order(
+def _in_order[Result](
     started: Iterator[Callable[[], Result]], workers: Callable[[], int]
 ) -> Iterator[Result]:
     """Start enough batches to keep the workers busy, without reading the whole corpus ahead."""
@@ -109,7 +106,7 @@ def _in_order(
         yield pending.popleft()()
 
 
-def in_batches(
+def in_batches[Work](
     items: Iterable[Work], size: Callable[[Work], int], most: int
 ) -> Iterator[list[Work]]:
     """Gather items until their sizes add up to `most`."""

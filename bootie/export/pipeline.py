@@ -15,7 +15,8 @@ from bootie.tagging.tagger import to_bytes
 def write_pipeline(request: Request) -> Export:
     nlp, tagger = blank_pipeline(request.db), current_tagger(request.db, request.untrained)
     nlp.add_pipe(component.NAME).from_bytes(to_bytes(tagger))  # type: ignore[attr-defined]
-    nlp.meta |= {"name": "bootie_tagger", "requirements": [f"bootie>={version('bootie')}"]}
+    needs = f"Needs bootie {version('bootie')} or later, installed from its source, not from PyPI."
+    nlp.meta |= {"name": "bootie_tagger", "description": needs}
     nlp.to_disk(request.path)
 
     kind, left_out = "trained", []

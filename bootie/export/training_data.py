@@ -103,7 +103,7 @@ def _mark_sentences(doc: Doc, entities: list[Span]) -> None:
     for entity in entities:
         # spaCy's recogniser cannot learn an entity that runs across sentences.
         opens[entity.start + 1 : entity.end] = False
-    doc.from_array(["SENT_START"], np.where(opens, 1, -1).astype(np.uint64))  # type: ignore[arg-type]
+    doc.from_array(["SENT_START"], np.where(opens, 1, -1).astype(np.uint64))
 
 
 def _conll_lines(sentence: Span) -> str | None:

@@ -47,7 +47,7 @@ class Examples:
         """The given labels, and those for which the keywords' lead is worth a whole seed."""
         return np.where(self.given == UNLABELLED, by_keywords(self.votes), self.given)
 
-    def where(self, chosen: np.ndarray) -> "Examples":
+    def where(self, chosen: np.ndarray) -> Examples:
         rows, allowed, votes = self.rows.where(chosen), self.allowed[chosen], self.votes[chosen]
         return replace(self, rows=rows, allowed=allowed, votes=votes)
 

@@ -25,7 +25,7 @@ class Rows(NamedTuple):
     vectors: np.ndarray  # The main directions of its words and meaning, greatest first.
     document: np.ndarray
 
-    def where(self, chosen: np.ndarray) -> "Rows":
+    def where(self, chosen: np.ndarray) -> Rows:
         return Rows(self.words[chosen], self.vectors[chosen], self.document[chosen])
 
 

@@ -70,7 +70,7 @@ class _TwoViews(Wrapper):
         parts, labels = [X[:, view] for view in self.views_], np.array([y, y])
         waiting = check_random_state(self.random_state).permutation(np.flatnonzero(y == UNLABELLED))
         self._teach(parts, labels, waiting)
-        self.estimators_ = list(map(self._taught, parts, labels))
+        self.estimators_ = list(map(self._taught, parts, labels, strict=True))
         self.transductions_ = [self._named(self._one_hot(own)) for own in labels]
         self.n_iter_ = self.max_iter
 
@@ -119,7 +119,7 @@ class CoTraining(_TwoViews):
             pool = waiting[: self.pool_size]
             if not len(pool):
                 break
-            for view, model in enumerate(list(map(self._taught, parts, labels))):
+            for view, model in enumerate(list(map(self._taught, parts, labels, strict=True))):
                 is_free = is_seen[view] & (labels == UNLABELLED).all(axis=0)
                 rows, chosen = _surest(model, parts[view], pool[is_free[pool]], quotas)
                 labels[1 - view if self.separate else slice(None), rows] = chosen

@@ -20,7 +20,7 @@ class Weights(NamedTuple):
     def flat(self) -> np.ndarray:
         return np.concatenate([self.features.ravel(), self.transitions.ravel()])
 
-    def refilled(self, flat: np.ndarray) -> "Weights":
+    def refilled(self, flat: np.ndarray) -> Weights:
         features, transitions = np.split(flat, [self.features.size])
         return Weights(
             features.reshape(self.features.shape), transitions.reshape(self.transitions.shape)
@@ -128,7 +128,7 @@ class CRF(BaseEstimator):
             raise ValueError(f"Tags must be from 0 to {len(tags) - 1}, or -1 if unknown.")
         return (y[:, None] == tags) | (y[:, None] == UNLABELLED)
 
-    def _minimise(self, objective: "Objective", start: Weights, entropy_weight: float) -> Weights:
+    def _minimise(self, objective: Objective, start: Weights, entropy_weight: float) -> Weights:
         scale = objective.step_sizes
 
         def scaled(point: np.ndarray) -> tuple[float, np.ndarray]:

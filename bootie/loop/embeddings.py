@@ -1,9 +1,9 @@
 """Vectors for terms: computed when first asked for, and kept in the project."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import blake2b
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sqlite_utils import Database
@@ -30,22 +30,22 @@ def choose_encoder(name: str | None) -> dict[str, str]:
 
     chosen = located(name) if name else DEFAULT_ENCODER
     try:
-        return {"encoder": chosen, "encoder_version": load_encoder(chosen).version}
+        return {"encoder": chosen} | load_encoder(chosen).versions
     except BootieError:
         if name is not None:
             raise
     logger.warning(
         f"The encoder {DEFAULT_ENCODER} cannot be had, so this project has none and is less "
-        'precise. To do better, run "bootie init --force" with huggingface.co in reach, or give '
-        "--encoder a folder."
+        'precise. To do better, run "bootie switch --encoder '
+        f'{DEFAULT_ENCODER}" with huggingface.co in reach, or give it a folder.'
     )
     return {"encoder": NO_ENCODER}
 
 
 class Embeddings:
-    def __init__(self, encoder: str, db: Database | None) -> None:
-        """Without a project, every vector is computed anew."""
-        self.encoder, self.db = encoder, db
+    def __init__(self, settings: Mapping[str, Any], db: Database | None) -> None:
+        """`settings` are the project's. Without its `db`, every vector is computed anew."""
+        self.settings, self.encoder, self.db = settings, settings["encoder"], db
         self._known: dict[str, bytes] = {}
         self._unsaved: dict[str, bytes] = {}
 
@@ -81,10 +81,16 @@ class Embeddings:
             vectors.save(self.db, self._unsaved)
         self._unsaved = {}
 
-    def _encoder(self) -> "Encoder":
+    def _encoder(self) -> Encoder:
         from bootie.corpus.encoder import load_encoder
 
-        return load_encoder(self.encoder)
+        encoder = load_encoder(self.encoder)
+        if any(self.settings.get(name, now) != now for name, now in encoder.versions.items()):
+            raise BootieError(
+                f'The encoder "{self.encoder}" has changed since it made this project\'s vectors.\n'
+                'Put its old files back, or name it to "bootie switch --encoder" to use the new.'
+            )
+        return encoder
 
 
 def _key(text: str) -> str:

@@ -21,7 +21,7 @@ class Loaded:
 
     def __init__(self, db: Database) -> None:
         self.db = db
-        self.embeddings = Embeddings(connection.settings(db)["encoder"], db)
+        self.embeddings = Embeddings(connection.settings(db), db)
         self._version: tuple[tuple[int, ...], list[int]] | None = None
 
     def refresh(self) -> None:
@@ -35,7 +35,7 @@ class Loaded:
                 )
             sample = sorted(set(texts.parse_ids(db)) - set(left_out))
             self.tokens = StoredTokens(texts.read_parses(db, sample))
-            self.embeddings, self._version = Embeddings(self.embeddings.encoder, db), version
+            self.embeddings, self._version = Embeddings(connection.settings(db), db), version
             self._forget()
         self.entries = log.standing(db)
 

@@ -64,7 +64,7 @@ class Lexicon:
             np.maximum(best[label], scores[rival], out=best[label])
         return best
 
-    def after(self, task: Task, proposal: "Proposal") -> "Lexicon":
+    def after(self, task: Task, proposal: Proposal) -> Lexicon:
         """Return the lexicon that a proposal would lead to, with nothing stored."""
         items, patterns, confidence = (
             self.items.copy(),

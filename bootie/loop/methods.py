@@ -38,7 +38,7 @@ def chosen_method(task: str, name: str | None) -> str:
     return name or TASKS[task][0]
 
 
-def load_method(name: str, embed: "Embed | None") -> "Method":
+def load_method(name: str, embed: Embed | None) -> Method:
     """Return a method for terms."""
     from bootie.loop.basilisk import Basilisk
     from bootie.loop.decision_lists import CoTrain, Yarowsky

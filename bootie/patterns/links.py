@@ -49,10 +49,10 @@ class Links(NamedTuple):
     stated_by: np.ndarray  # The word that, if it is in doubt, puts the link in doubt.
 
     @classmethod
-    def joined(cls, *groups: "Links") -> Self:
+    def joined(cls, *groups: Links) -> Self:
         return cls(*map(np.concatenate, zip(*groups, strict=True)))
 
-    def where(self, chosen: np.ndarray) -> "Links":
+    def where(self, chosen: np.ndarray) -> Links:
         return Links(*(values[chosen] for values in self))
 
 

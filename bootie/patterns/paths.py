@@ -20,7 +20,7 @@ class Paths(NamedTuple):
     words: np.ndarray  # The tokens between the steps.
     in_doubt: np.ndarray
 
-    def where(self, chosen: np.ndarray) -> "Paths":
+    def where(self, chosen: np.ndarray) -> Paths:
         return Paths(*(values[chosen] for values in self))
 
 

@@ -63,7 +63,7 @@ class Base:
             self._started = None
             raise
 
-    def _index(self, new: Sequence[Entry] = (), workers: "Workers" = None) -> None:
+    def _index(self, new: Sequence[Entry] = (), workers: Workers = None) -> None:
         """Bring the mentions into line with a change, inside its transaction."""
         from bootie.actions.index import Indexer
 

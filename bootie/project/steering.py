@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class Steering(Base):
     """With `settle=False` a decision is only logged, which is instant. `settle` does the rest."""
 
-    _queue: "tuple[object, list[Asked]] | None" = None
+    _queue: tuple[object, list[Asked]] | None = None
 
     def accept(
         self,

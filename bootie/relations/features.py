@@ -1,7 +1,7 @@
 """Statements and their arguments as sparse rows, in columns that the project's corpus fixes."""
 
 from collections.abc import Iterator
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -17,7 +17,6 @@ from bootie.tasks.statements import BETWEEN, NO_PATTERN, PATH, Statements
 STEM = 5
 LARGE = 500_000  # Rows.
 
-Kind = TypeVar("Kind")
 Feature = tuple[np.ndarray, list[np.ndarray]]  # The rows that have it, and what makes its hash.
 
 
@@ -43,7 +42,7 @@ class Columns:
         return sparse.csr_array((ones, places), (bag.size, self.size)).sign()
 
 
-class Bags(NamedTuple, Generic[Kind]):
+class Bags[Kind](NamedTuple):
     """One of something for each set of features."""
 
     patterns: Kind  # By statement: the plainest patterns, which are evidence by themselves.

@@ -30,7 +30,7 @@ class RelationTagger:
     def __init__(self, relations: Relations, method_name: str) -> None:
         self._views = relations.views
         # The new text's vectors never enter the project.
-        self._embeddings = Embeddings(relations.terms.embeddings.encoder, relations.db)
+        self._embeddings = Embeddings(relations.terms.embeddings.settings, relations.db)
         self._lexicon, self._types = relations.lexicon(), relations.types()
         rejected = [e for e in relations.entries if (e.kind, e.status) == ("pair", REJECTED)]
         self._rejected = [
@@ -77,7 +77,7 @@ class RelationTagger:
                 f"the {side} of {name}",
             )
             for (start, end), slot, side in zip(
-                places, self._types.labels[2 * label :], ("head", "tail"), strict=False
+                places, self._types.labels[2 * label :], ("head", "tail"), strict=True
             )
         )
         head_text, tail_text = map(arguments.text, arguments.meant[sides])

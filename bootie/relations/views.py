@@ -16,11 +16,11 @@ from bootie.tasks.pairs import PairTask
 class Rows:
     """The statements and arguments of the project's corpus, or of new text, as matrices."""
 
-    def __init__(self, task: PairTask, embed: Embed | None, like: "Views | None" = None) -> None:
+    def __init__(self, task: PairTask, embed: Embed | None, like: Views | None = None) -> None:
         self.task, self.embed, statements = task, embed, task.statements
         bags = features.bags_of(statements)
         self.columns: Bags[Columns] = like.columns if like else Bags(*map(Columns, bags))
-        self.features = Bags(*map(Columns.matrix, self.columns, bags))
+        self.features = Bags(*map(Columns.matrix, self.columns, bags, strict=True))
         #: How many features each row has, whether or not the project's corpus has them too.
         self.totals = Bags(*(np.bincount(bag.rows, minlength=bag.size) for bag in bags))
         self.frames = features.frames(statements)
@@ -58,4 +58,6 @@ class Views(Rows):
         terms = np.zeros((1, arguments.spans.size), np.float32)
         terms[0, self.distinct] = 1
         facts = task.teaches[None].astype(np.float32)
-        self.shares = Bags(*map(shares, self.features, (facts, facts, facts, terms, terms)))
+        self.shares = Bags(
+            *map(shares, self.features, (facts, facts, facts, terms, terms), strict=True)
+        )

@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,16 +38,15 @@ def open_project(path: Path) -> Database:
         raise BootieError(
             f'There is no project at {path}.\nMake one with "bootie init", or name it with --db.'
         )
-    with explaining_faults(path):
-        db = _connect(path, "rw")
+    with explaining_faults(path), ExitStack() as on_fault:
+        db = on_fault.enter_context(closing(_connect(path, "rw")))
         if db.execute("pragma application_id").fetchone()[0] != APPLICATION_ID:
-            db.close()
             raise BootieError(f"{path} {_FAULTS[sqlite3.SQLITE_NOTADB]}")
         if len(migrations.applied(db)) > count_migrations():
-            db.close()
             raise BootieError(f"{path} was written by a newer bootie.\nUpgrade bootie to open it.")
         if migrations.pending(db):
             migrations.apply(db)
+        on_fault.pop_all()
     return db
 
 
@@ -167,10 +166,12 @@ def save_settings(db: Database, values: dict[str, Any]) -> None:
 
 def _connect(path: Path, mode: str) -> Database:
     uri = f"{path.resolve().as_uri()}?mode={mode}"
-    connection = sqlite3.connect(uri, uri=True, timeout=SECONDS_TO_WAIT)
-    db = Database(connection, execute_plugins=False)
-    db.execute("pragma foreign_keys = on")
-    db.execute("pragma secure_delete = on")
+    with ExitStack() as on_fault:
+        connection = sqlite3.connect(uri, uri=True, timeout=SECONDS_TO_WAIT)
+        db = Database(on_fault.enter_context(closing(connection)), execute_plugins=False)
+        db.execute("pragma foreign_keys = on")
+        db.execute("pragma secure_delete = on")
+        on_fault.pop_all()
     return db
 
 

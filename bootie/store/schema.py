@@ -1,5 +1,6 @@
 """The schema, as migrations. A released migration never changes; add another after it."""
 
+from contextlib import closing
 from functools import cache
 
 from sqlite_utils import Database, Migrations
@@ -9,7 +10,8 @@ migrations = Migrations("bootie")
 
 @cache
 def count_migrations() -> int:
-    return len(migrations.pending(Database(memory=True, execute_plugins=False)))
+    with closing(Database(memory=True, execute_plugins=False)) as empty:
+        return len(migrations.pending(empty))
 
 
 def _execute(db: Database, script: str) -> None:

@@ -83,6 +83,10 @@ def make_component(nlp: Language, name: str) -> Component:
     return Component(nlp, name)
 
 
+# "spacy package" lists a factory's package as a requirement, and PyPI's bootie is not this one.
+make_component.__module__ = "<bootie>"
+
+
 def _split_tokens(doc: Doc, edges: set[int]) -> None:
     """Cut spaCy's tokens where a span starts or ends inside one, as in "React/Redux"."""
     with doc.retokenize() as retokenizer:

@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from tokenizers import Tokenizer
+from tokenizers import CompiledTokenizer, Tokenizer
 
 from bootie.corpus.hashes import HashTable, extend_hashes, word_hash
 from bootie.corpus.text import is_in_capitals, shape_of
@@ -44,7 +44,7 @@ class Features:
     def __init__(self, arrays: dict[str, np.ndarray], tokenizer: str | None) -> None:
         self.arrays, self.tokenizer = arrays, tokenizer
         self._columns, self._words = HashTable(arrays["features"]), HashTable(arrays["words"])
-        self._pieces = Tokenizer.from_str(tokenizer) if tokenizer else None
+        self._pieces = Tokenizer.from_str(tokenizer).compile() if tokenizer else None
         pieces = self._pieces.get_vocab_size() if self._pieces else 0
         self.hashed = len(arrays["features"])
         #: The view of each column.
@@ -166,7 +166,7 @@ def _in_view(hashes: np.ndarray, view: View) -> np.ndarray:
     return hashes << np.uint64(_VIEW_BITS) | np.uint64(view)
 
 
-def _piece_shares(tokenizer: Tokenizer, words: list[str]) -> sparse.csr_array:
+def _piece_shares(tokenizer: CompiledTokenizer, words: list[str]) -> sparse.csr_array:
     """Words by their pieces, with a last row for no word. Each row has a length of about 1."""
     found = [tokenizer.encode(word[:LONGEST_WORD], add_special_tokens=False).ids for word in words]
     pieces = _ones(*_flattened(found, np.int64), (len(words) + 1, tokenizer.get_vocab_size()))

@@ -30,7 +30,7 @@ class Tagging(NamedTuple):
 class Tagger(Protocol):
     labels: list[str]
     parses: bool
-    dictionary: "Dictionary"
+    dictionary: Dictionary
 
     def tag(self, texts: Sequence[str]) -> list[Tagging]:
         """Tag each text. Its result does not depend on the others."""

@@ -39,7 +39,7 @@ class Arguments:
         candidates: Candidates,
         given_terms: Sequence[str],
         given_patterns: Sequence[PairPattern],
-        like: "Arguments | None",
+        like: Arguments | None,
     ) -> None:
         """For new text, `like` is the project's own arguments, and each document stands alone."""
         self.tokens, self.names = tokens, names

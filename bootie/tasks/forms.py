@@ -39,7 +39,7 @@ class Forms:
         return (self.task.count(chosen & self.task.teaches) / self.frequency).astype(np.float32)
 
     def texts(self, items: np.ndarray) -> list[str]:
-        return list(map(self.tokens.text, *self.span.where(self.meant[items])))
+        return list(map(self.tokens.text, *self.span.where(self.meant[items]), strict=True))
 
     @cached_property
     def splits(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

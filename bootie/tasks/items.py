@@ -96,7 +96,7 @@ def picked(document: Document, words: Sequence[str]) -> tuple[int, int] | None:
         return None
     try:
         start, end = int(meta["start"]), int(meta["end"])
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         start = end = 0
     if not 0 <= start < end <= len(document.text) or not words_of(document.text[start:end]):
         raise BootieError(

@@ -43,5 +43,5 @@ def near_spellings(task: TermTask, term: str) -> list[str]:
     shared = task.spans.total(task.tokens.word_in(similar_words))
     overlap = np.zeros(task.size)
     overlap[task.item] = shared + shared / task.spans.length
-    items = np.argsort(-overlap, kind="stable")[:200]
+    items = np.argsort(-overlap, kind="stable")[:200].tolist()
     return nearest(term, (task.text(item) for item in items if overlap[item]))

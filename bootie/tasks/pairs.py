@@ -43,7 +43,7 @@ class PairTask:
         given_pairs: Sequence[Pair],
         given_patterns: Sequence[PairPattern],
         rejected_patterns: Sequence[PairPattern] = (),
-        like: "PairTask | None" = None,
+        like: PairTask | None = None,
     ) -> None:
         """For new text, `like` is the project's own task."""
         self.tokens, self.given_pairs, self.given_patterns = tokens, given_pairs, given_patterns
@@ -111,7 +111,7 @@ class PairTask:
         return self.patterns.counts
 
     @cached_property
-    def patterns(self) -> "PairPatterns":
+    def patterns(self) -> PairPatterns:
         return PairPatterns(self)
 
     @cached_property

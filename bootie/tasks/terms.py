@@ -32,7 +32,7 @@ class TermTask:
         tokens: Tokens,
         given_terms: Sequence[str],
         given_patterns: Sequence[Pattern],
-        earlier: "TermTask | None" = None,
+        earlier: TermTask | None = None,
     ) -> None:
         """An `earlier` task on the same tokens saves finding their names and candidates again."""
         self.tokens = tokens
@@ -62,7 +62,7 @@ class TermTask:
 
     @classmethod
     def for_entries(
-        cls, tokens: Tokens, given: Sequence[Entry], earlier: "TermTask | None" = None
+        cls, tokens: Tokens, given: Sequence[Entry], earlier: TermTask | None = None
     ) -> Self:
         terms = [entry.text for entry in given if entry.kind == "term"]
         patterns = [parse_pattern(entry.key) for entry in given if entry.kind == "pattern"]
@@ -83,7 +83,7 @@ class TermTask:
     def text(self, item: int) -> str:
         """Return the item's commonest spelling."""
         spans = self.spans.where(self.occurrences_of(item)[:200])
-        spellings = Counter(map(self.tokens.text, spans.start, spans.end))
+        spellings = Counter(map(self.tokens.text, spans.start, spans.end, strict=True))
         return min(spellings, key=lambda text: (-spellings[text], text.isupper(), text))
 
     def occurrences_of(self, item: int) -> np.ndarray:

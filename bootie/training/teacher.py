@@ -65,7 +65,8 @@ def opinion_of(
     if model:
         by_item[:, _class_names(forms, grown, model) & ~known(lexicon.items)] = 0
         compute = partial(model.kinds, progress=progress)
-        kinds_of = partial(workspace.embeddings.cached, compute=compute, prefix=f"{model.name}: ")
+        prefix = f"{model.version}: "
+        kinds_of = partial(workspace.embeddings.cached, compute=compute, prefix=prefix)
     probabilities = by_item.T[task.item] * is_wanted[:, None]
 
     names = np.flatnonzero(is_wanted & task.is_whole & task.occurrences.is_name)

@@ -4,7 +4,7 @@ The terms go in columns. Unlike a simulation of springs, that never puts one on 
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -48,7 +48,7 @@ def clusters(edges: Sequence[Edge]) -> list[Cluster]:
     for edge in edges:
         if edge.head != edge.tail:
             joining[edge.head, edge.tail].append(edge)
-    connected = nx.connected_components(nx.Graph(list(joining)))
+    connected: Iterable[set[str]] = nx.connected_components(nx.Graph(list(joining)))
     group_of = {name: number for number, group in enumerate(connected) for name in group}
     groups: dict[int, dict[Ends, list[Edge]]] = defaultdict(dict)
     for ends, own in joining.items():

@@ -101,6 +101,6 @@ def _triples(field: str) -> list[tuple[int, int, str]]:
         triples = [
             (first, second, label) for first, second, label in json.loads(request.form[field])
         ]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         abort(400)
     return triples if all([*map(type, each)] == [int, int, str] for each in triples) else abort(400)

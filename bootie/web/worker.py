@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 from threading import Lock, Thread
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from bootie.errors import BootieError
 from bootie.project import Project
@@ -14,7 +14,6 @@ from bootie.project.base import PathLike
 from bootie.results import Iteration, Stop
 from bootie.web.notices import Notice, Warnings
 
-T = TypeVar("T")
 PATIENCE_SECONDS = 0.7
 CHOOSING = "Reading your text, to choose the most useful questions"
 
@@ -64,7 +63,7 @@ class Worker:
     def is_writing(self) -> bool:
         return any(job.writes for job in self._unfinished)
 
-    def ask(self, activity: str, work: Callable[[Project], T], *key: Hashable) -> T:
+    def ask[T](self, activity: str, work: Callable[[Project], T], *key: Hashable) -> T:
         """Return what `work` gives if that is quick. Else raise `Busy`, and keep it under `key`."""
         patience = 0 if self.activity else PATIENCE_SECONDS
         answer = self._answers.get((activity, key)) or self._submit(activity, work, writes=False)
@@ -129,7 +128,7 @@ class Worker:
     def _unfinished(self) -> list[_Job]:
         return [job for job in self._submitted if not job.result.done()]
 
-    def _submit(self, activity: str, work: Callable[[Project], T], *, writes: bool) -> Future[T]:
+    def _submit[T](self, activity: str, work: Callable[[Project], T], *, writes: bool) -> Future[T]:
         job = _Job(activity, work, Future(), writes)
         with self._submitting:
             self._submitted = [*self._unfinished, job]
