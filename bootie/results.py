@@ -28,11 +28,18 @@ class Iteration(NamedTuple):
     pairs: Sequence[Scored] = ()
 
 
+class Miss(NamedTuple):
+    text: str
+    label: str
+    score: float
+    obstacle: str  # What holds it back, unless that is only its score.
+
+
 class Stop(NamedTuple):
     """Why the loop could not go on."""
 
     reason: str
-    nearest_misses: list[Scored]
+    nearest_misses: list[Miss]
 
 
 class Run(NamedTuple):
@@ -45,6 +52,7 @@ class Changes(NamedTuple):
     documents: int = 0
     replaced: int = 0
     unchanged: int = 0
+    purged: int = 0  # Terms, patterns and pairs.
 
 
 class Infoboxes(NamedTuple):

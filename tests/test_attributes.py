@@ -242,7 +242,9 @@ def test_iterations_follow_changes_and_can_be_rewound(iterated, bootie):
     assert "nothing is left to learn" in bootie("iterate", "--until-done").stdout
     corrected = ARTICLES[6] | {"attributes": ARTICLES[6]["attributes"] | {"engineer": "J. Pellam"}}
 
-    added = bootie("add", "--corpus", saved([corrected, {"id": "new", "text": LIGHT}])).stdout
+    added = bootie(
+        "add", "--replace", "--corpus", saved([corrected, {"id": "new", "text": LIGHT}])
+    ).stdout
     assert "Replaced 1 document" in added and key not in filled()
     assert "extractors outdated" in bootie("status").stdout
     bootie("iterate", "-n", "5")

@@ -248,14 +248,6 @@ def test_rows_that_leave_a_file_leave_the_project(init, bootie):
     )
 
 
-def test_replacing_another_files_documents_names_both_files(init, bootie):
-    init("--corpus", write("jan.csv", "id,text\n1,Ann left.\n"))
-
-    result = bootie("add", "--corpus", write("feb.csv", "id,text\n1,Bob left.\n"))
-
-    assert "from feb.csv replace those from jan.csv" in result.stderr
-
-
 def test_a_moved_project_knows_its_files(sample, bootie):
     write("elsewhere/moved.db", Path("patterns.db").read_bytes())
 

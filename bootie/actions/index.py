@@ -78,6 +78,14 @@ class Indexer(NamedTuple):
         rest = [batch for batch in index.batches(self.db) if batch.is_left_out]
         self._index(request, _parts(rest) if request.keys else [], until_found=False)
 
+    def absent(self, entries: list[Entry]) -> list[Entry]:
+        """Return those of some entries that match nothing in the corpus."""
+        request = _request(self.db, set(), [])._replace(keys=set(), sought=entries)
+        parts = _parts(index.batches(self.db)) if entries else []
+        found = self._each(index_part, request, parts)
+        present = {key for part in found for key, batches in part.batches.items() if batches}
+        return [entry for entry in entries if entry.key not in present]
+
     def search(self, sought: Entry, limit: int) -> Iterator[Hits]:
         request = _request(self.db, set(), [])._replace(sought=[sought])
         return self._each(partial(search_part, limit), request, _parts(index.batches(self.db)))

@@ -2,26 +2,26 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
 from sqlite_utils import Database
 
+from bootie.actions.intake import Intake
 from bootie.attributes.articles import article_from
 from bootie.attributes.cutting import cut_in_batches
-from bootie.corpus.documents import Document, read_documents, relative_name, with_mail
+from bootie.corpus.documents import Document, relative_name
 from bootie.corpus.formats import FORMATS, Reading
 from bootie.corpus.installed import located
-from bootie.corpus.opening import STANDARD_INPUT
 from bootie.corpus.parse import BATCH_CHARACTERS, parse
 from bootie.corpus.parsed import Parsed
 from bootie.corpus.text import TOKEN
 from bootie.corpus.workers import Workers, check_workers
 from bootie.errors import BootieError, count
 from bootie.results import Changes
-from bootie.store import connection, index, read_ids, texts, vectors
+from bootie.store import connection, index, kept_work, texts, vectors
+from bootie.store.intake import forget_copies, hand_over
 from bootie.store.unfinished import Unfinished
 from bootie.tasks.items import picked
 
@@ -56,52 +56,36 @@ def check_parsing(db: Database, parsing: Parsing) -> None:
     check_workers(parsing.workers, model)
 
 
-@dataclass
-class Intake:
-    """What has been read so far."""
-
-    stale: list[int] = field(default_factory=list)
-    overwritten: set[tuple[str, str]] = field(default_factory=set)  # Old files, and new.
-    fresh: int = 0
-    characters: int = 0
-    unchanged: int = 0
-    redescribed: int = 0  # With the same text, but other fields.
-    empty: int = 0
-
-    def take(self, other: Intake) -> None:
-        self.stale += other.stale
-        self.overwritten |= other.overwritten
-        self.fresh += other.fresh
-        self.characters += other.characters
-        self.unchanged += other.unchanged
-        self.redescribed += other.redescribed
-        self.empty += other.empty
-
-
 def add_documents(
-    db: Database, files: Sequence[Path], base: Path, reading: Reading, parsing: Parsing
+    db: Database,
+    files: Sequence[Path],
+    base: Path,
+    reading: Reading,
+    parsing: Parsing,
+    *,
+    replace: bool,
 ) -> Changes:
     """Store the files' documents, then parse those that are new. Every fault shows up first."""
-    last = texts.last_number(db)
-    intake = _read_all(db, files, base, reading)
-    for old, new in sorted(intake.overwritten):
-        logger.warning(f"Documents from {new} replace those from {old} that have the same ids.")
-    if intake.empty:
-        logger.warning(f"Skipped {count(intake.empty, 'empty document')}.")
-    if not (intake.fresh or intake.unchanged or intake.redescribed or intake.stale):
+    intake = Intake(db, base, _checker(db), replace=replace)
+    intake.read(files, reading)
+    gone, counts = intake.finish(), intake.counts
+    if not (counts["fresh"] or counts["unchanged"] or counts["redescribed"]):
         raise BootieError(
             f"The corpus has no text.\nGive --corpus a file or folder of {', '.join(FORMATS)}."
         )
-    _drop_parses(db, intake.stale)
-    _parse(db, last, intake.characters, parsing)
-    added = max(intake.fresh - len(intake.stale), 0)
-    replaced = len(intake.stale) + intake.redescribed
-    return Changes(documents=added, replaced=replaced, unchanged=intake.unchanged)
+    _drop_parses(db, gone)
+    _parse(db, intake.last, counts["characters"], parsing)
+    return Changes(
+        documents=max(counts["fresh"] - len(gone), 0),
+        replaced=len(gone) + counts["redescribed"],
+        unchanged=counts["unchanged"],
+    )
 
 
 def add_missing(db: Database, documents: Iterable[Document], parsing: Parsing) -> None:
     """Store and parse those of some seed documents that the corpus does not have."""
-    intake, last, check = Intake(), texts.last_number(db), _checker(db)
+    check = _checker(db)
+    intake = Intake(db, Path(), check, replace=False)
     for document in documents:
         check(document)
         copies = (texts.record(db, number) for number, _ in texts.with_digest(db, document.digest))
@@ -112,8 +96,13 @@ def add_missing(db: Database, documents: Iterable[Document], parsing: Parsing) -
         # A seed never replaces a document.
         if texts.find_document(db, document.id) is not None:
             document = document._replace(id=f"{document.id} ({document.key})")
-        _store(db, document, Path(), intake)
-    _parse(db, last, intake.characters, parsing._replace(progress=None))
+        intake.insert(document)
+    _parse(db, intake.last, intake.counts["characters"], parsing._replace(progress=None))
+
+
+def parse_again(db: Database, parsing: Parsing) -> None:
+    texts.delete_parses(db)
+    _parse(db, 0, texts.count_characters(db), parsing)
 
 
 def _parse(db: Database, last: int, characters: int, parsing: Parsing) -> None:
@@ -129,6 +118,8 @@ def _parse(db: Database, last: int, characters: int, parsing: Parsing) -> None:
     done, progress = 0, parsing.progress or (lambda done, total: None)
     for batch in batches:
         texts.insert_parse(db, batch.blob, batch.key, batch.header)
+        if last and (old := connection.settings(db).get("model_version")):
+            _note_new_version(db, old, batch.versions.get("model_version", old))
         connection.save_settings(db, batch.versions)
         done += batch.characters
         # Resumed batches come all at once, which would make the time left look too short.
@@ -138,70 +129,45 @@ def _parse(db: Database, last: int, characters: int, parsing: Parsing) -> None:
         progress(characters, characters)
 
 
+def _note_new_version(db: Database, old: str, new: str) -> None:
+    if old != new:
+        model = connection.settings(db)["model"]
+        logger.warning(
+            f"The earlier text was parsed by version {old} of {model}, and this by {new}. "
+            f'To parse it all alike, run "bootie switch --model {model}".'
+        )
+
+
 def remove_documents(db: Database, ids: Iterable[str], paths: Iterable[Path], base: Path) -> int:
     """Remove documents by id, and those read from some paths, which need no longer exist."""
-    numbers = set()
+    numbers, kept, shared = set(), set(), 0
     for document_id in ids:
-        if (number := texts.find_document(db, document_id)) is None:
+        if (number := texts.find_document(db, document_id)) is not None:
+            numbers.add(number)
+        elif kept_work.is_kept(db, document_id):
+            kept.add(document_id)
+        else:
             raise BootieError(
                 f'There is no document "{document_id}".\nThe documents table lists their ids.'
             )
-        numbers.add(number)
-    for path in paths:
-        if not (found := texts.from_path(db, relative_name(path, base))):
+    names = {relative_name(path, base): path for path in paths}
+    copies = {name: forget_copies(db, name) for name in names}
+    for name, path in names.items():
+        found, replaced = texts.from_path(db, name), kept_work.names(db, name)
+        if not (found or replaced or copies[name]):
             raise BootieError(
                 f"No document was read from {path}.\nThe documents table lists their sources."
             )
-        numbers |= {number for number, _ in found}
+        own = {number for number, _ in found if number in numbers or not hand_over(db, number)}
+        numbers, kept, shared = numbers | own, kept | set(replaced), shared + len(found) - len(own)
+    if shared := shared or (sum(copies.values()) if not numbers else 0):
+        logger.warning(f"Kept {count(shared, 'document')} that another file has too.")
     for number in numbers:
         texts.delete_document(db, number)
+    for name in kept:
+        kept_work.erase(db, name)
     _drop_parses(db, list(numbers))
-    return len(numbers)
-
-
-def _read_all(db: Database, files: Sequence[Path], base: Path, reading: Reading) -> Intake:
-    intake, faults = Intake(), []
-    read_ids.begin(db)
-    reading = with_mail(reading, files)
-    for path in files:
-        try:
-            with db.atomic():
-                intake.take(_read_file(db, path, base, reading))
-        except BootieError as error:
-            faults.append(str(error))
-    faults = list(dict.fromkeys(faults))
-    if faults and reading.skip_unreadable:
-        causes = "".join(f"\n  {fault.splitlines()[0]}" for fault in faults)
-        logger.warning(f"Skipped {count(len(faults), 'unreadable file')}:{causes}")
-    elif len(faults) > 1:
-        causes = "".join(f"\n  {fault.splitlines()[0]}" for fault in faults)
-        remedies = "\n".join(dict.fromkeys(fault.splitlines()[-1] for fault in faults))
-        raise BootieError(
-            f"{len(faults):,} files cannot be read:{causes}\n{remedies}\n"
-            "Or go on without them, with --skip-unreadable."
-        )
-    elif faults:
-        other_way = "\nOr go on without this file, with --skip-unreadable." * (len(files) > 1)
-        raise BootieError(faults[0] + other_way)
-    return intake
-
-
-def _read_file(db: Database, path: Path, base: Path, reading: Reading) -> Intake:
-    intake, check = Intake(), _checker(db)
-    for document in read_documents(path, reading, base):
-        check(document)
-        if first := read_ids.claim(db, document.id, document.source):
-            raise BootieError(
-                f'{document.source}: the id "{document.id}" is already used at {first}.\n'
-                "Give each document its own id, or name another field with --id-field."
-            )
-        _store(db, document, base, intake)
-    # A row with no id of its own is known by its place, so a shorter file has lost its last rows.
-    lost = [] if path is STANDARD_INPUT else read_ids.unclaimed_rows(db, relative_name(path, base))
-    for number in lost:
-        texts.delete_document(db, number)
-        intake.stale.append(number)
-    return intake
+    return len(numbers) + len(kept)
 
 
 def _checker(db: Database) -> Callable[[Document], object]:
@@ -211,40 +177,6 @@ def _checker(db: Database) -> Callable[[Document], object]:
     if words := connection.settings(db).get("words"):
         return lambda document: picked(document, words)
     return lambda document: None
-
-
-def _store(db: Database, document: Document, base: Path, intake: Intake) -> None:
-    digest = document.digest
-    number = texts.find_document(db, document.id)
-    if number is None and document.id == document.source:
-        number = _moved_file(db, digest, base)
-    if number is not None and texts.document(db, number)[1] == document.text:
-        if texts.record(db, number)[3] == document.meta:
-            intake.unchanged += 1
-        else:
-            intake.redescribed += 1
-        texts.describe_document(db, number, document.id, document.source, document.meta)
-        return
-    if number is not None:
-        old, new = map(texts.file_of, (texts.source_of(db, number), document.source))
-        if old != new:
-            intake.overwritten.add((old, new))
-        texts.delete_document(db, number)
-        intake.stale.append(number)
-    if TOKEN.search(document.text):
-        texts.insert_document(db, document, digest)
-        intake.fresh += 1
-        intake.characters += len(document.text)
-    else:
-        intake.empty += 1
-
-
-def _moved_file(db: Database, digest: str, base: Path) -> int | None:
-    """Find a stored text file with this text, whose path no longer leads to it."""
-    for number, name in texts.with_digest(db, digest):
-        if name == texts.source_of(db, number) and not (base / name).exists():
-            return number
-    return None
 
 
 def _drop_parses(db: Database, numbers: Sequence[int]) -> None:

@@ -86,6 +86,8 @@ class ItemJob:
     ) -> Evaluation:
         files = inputs.corpus_files(gold, taker='"bootie evaluate"')
         documents = list(inputs.read_labelled(files, reading, Path()))
+        if (settings := connection.settings(self.db)) != self._gold_vectors.settings:
+            self._gold_vectors = Embeddings(settings, self.db)
         tagged = partial(self._tagged, embeddings=lambda: self._gold_vectors)
         return evaluate(tagged, list(filter(None, self._model().classes)), documents, rename)
 

@@ -16,7 +16,7 @@ from bootie.loop.embeddings import choose_encoder
 from bootie.loop.methods import TASKS
 from bootie.results import Changes
 from bootie.steering import merging
-from bootie.store import log
+from bootie.store import attributes, connection, log, vectors
 
 
 def settings_for(
@@ -36,6 +36,26 @@ def settings_for(
     chosen = ingest.choose_model(model if model or task == "terms" else "blank:en")
     settings = {"model": chosen, "task": task} | choose_encoder(encoder)
     return settings | ({"words": list(words)} if words else {})
+
+
+def switch(db: Database, model: str | None, encoder: str | None, parsing: ingest.Parsing) -> None:
+    """Read the text with other models from now on. Only what the old ones made is dropped."""
+    if model is None and encoder is None:
+        raise BootieError("There is nothing to switch to.\nGive --model, --encoder or both.")
+    if connection.task(db) == "attributes":
+        connection.save_settings(
+            db, settings_for("attributes", [], model or connection.settings(db)["model"], encoder)
+        )
+        attributes.mark_outdated(db)
+        return
+    if encoder is not None:
+        connection.delete_settings(db, ["encoder_version", "tokenizer_version"])
+        connection.save_settings(db, choose_encoder(encoder))
+        vectors.clear(db)
+    if model is not None:
+        connection.save_settings(db, {"model": ingest.choose_model(model)})
+        ingest.check_parsing(db, parsing)
+        ingest.parse_again(db, parsing)
 
 
 class Given(NamedTuple):
@@ -63,7 +83,13 @@ def read_given(task: str, seeds: Any, corpus: Any, reading: Reading, base: Path)
 
 
 def take_in(
-    db: Database, given: Given, more_seeds: list[Entry], parsing: ingest.Parsing, *, undoable: bool
+    db: Database,
+    given: Given,
+    more_seeds: list[Entry],
+    parsing: ingest.Parsing,
+    *,
+    undoable: bool,
+    replace: bool = False,
 ) -> tuple[list[Entry], Changes]:
     """Return the seeds that are new, and what became of the documents."""
     seeds, changes = more_seeds + given.seeds.seeds, Changes()
@@ -73,7 +99,9 @@ def take_in(
     added = [] if given.labelled else seeding.add_seeds(db, seeds, undoable=undoable)
     ingest.check_parsing(db, parsing)
     if given.files or (given.files is not None and not given.labelled):
-        changes = ingest.add_documents(db, given.files, given.base, given.reading, parsing)
+        changes = ingest.add_documents(
+            db, given.files, given.base, given.reading, parsing, replace=replace
+        )
     if given.labelled:
         ingest.add_missing(db, [document for document, _ in given.labelled], parsing)
         added = seeding.add_seeds(db, seeds + as_seeds(given.labelled), undoable=undoable)

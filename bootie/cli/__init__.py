@@ -54,6 +54,7 @@ main = _Commands(
         look.search,
         build.add,
         build.remove,
+        build.switch,
         steer.accept,
         steer.reject,
         ask.queue,

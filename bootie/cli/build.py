@@ -16,7 +16,7 @@ from bootie.errors import count
 from bootie.loop.methods import METHODS, TASKS
 from bootie.project import Project
 from bootie.project.base import Progress
-from bootie.results import Iteration, Scored
+from bootie.results import Iteration, Miss, Scored
 
 PATTERNS_SHOWN = 3
 
@@ -43,7 +43,9 @@ PATTERNS_SHOWN = 3
 )
 @options.reading
 @options.parsing
-@click.option("--force", is_flag=True, help="Replace an existing project.")
+@click.option(
+    "--force", is_flag=True, help="Replace a project, keeping a copy if it has your work."
+)
 @options.db
 def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     """Make a project from seeds and a corpus (by default, corpora/)."""
@@ -113,7 +115,7 @@ def iterate(project: Project, **arguments: Any) -> None:
         return
     say(f"{done} Stopped: {run.stop.reason}.")
     for label, misses in _by_label(run.stop.nearest_misses).items():
-        nearest = ", ".join(f"{miss.text} ({miss.score:.2f})" for miss in misses)
+        nearest = ", ".join(_as_missed(miss) for miss in misses)
         _say_wrapped(f"Nearest misses for {label}: {nearest}", indent=2)
 
 
@@ -122,6 +124,7 @@ def iterate(project: Project, **arguments: Any) -> None:
 @options.label("The label for TEXT, if the project has none or several.")
 @options.seeds
 @options.corpus
+@click.option("--replace", is_flag=True, help="Replace other files' documents that have these ids.")
 @options.reading
 @options.parsing
 @options.with_project
@@ -144,14 +147,34 @@ def add(project: Project, texts: tuple[str, ...], label: str | None, **arguments
 @click.option(
     "--document", "documents", metavar="ID", multiple=True, help="A document. May be repeated."
 )
+@click.option(
+    "--purge", is_flag=True, help="Also erase all that was learned and is no longer in the corpus."
+)
 @options.encoding
 @options.with_project
 def remove(project: Project, texts: tuple[str, ...], **arguments: Any) -> None:
     """Remove seeds or documents. A removed document's text leaves the file."""
-    if not (texts or arguments["seeds"] or arguments["corpus"] or arguments["documents"]):
-        raise click.UsageError("Give a term or pattern, --seeds, --corpus or --document.")
+    if not (texts or any(arguments[name] for name in ("seeds", "corpus", "documents", "purge"))):
+        raise click.UsageError("Give a term or pattern, --seeds, --corpus, --document or --purge.")
     changes = project.remove(*texts, **arguments)
     say(f"Removed {count(changes.seeds, 'seed')} and {count(changes.documents, 'document')}.")
+    if arguments["purge"]:
+        say(f"Purged {changes.purged:,} of the log's terms, patterns and pairs.")
+
+
+@click.command()
+@click.option("--model", metavar="NAME", help="A spaCy pipeline's name or folder, or blank:LANG.")
+@click.option("--encoder", metavar="NAME", help="An encoder's name or folder, or none.")
+@options.workers
+@options.with_project
+def switch(project: Project, **arguments: Any) -> None:
+    """Change the parser or the encoder, and keep all your work."""
+    with _parsing_bar() as progress:
+        project.switch(progress=progress, **arguments)
+    status = project.status()
+    say(f"The model is now {status.model}, and the encoder {status.encoder}.")
+    if status.iterations:
+        say('What was found stays. To find it all afresh, run "bootie rewind 0".')
 
 
 @contextmanager
@@ -185,8 +208,12 @@ def _print_iteration(iteration: Iteration) -> None:
             _say_wrapped(f"withdrawn: {_listed(withdrawn[label])}", indent=4)
 
 
-def _by_label(finds: list[Scored]) -> dict[str, list[Scored]]:
-    groups: dict[str, list[Scored]] = {}
+def _as_missed(miss: Miss) -> str:
+    return f"{miss.text} ({miss.score:.2f}{f', but {miss.obstacle}' if miss.obstacle else ''})"
+
+
+def _by_label[Find: (Scored, Miss)](finds: list[Find]) -> dict[str, list[Find]]:
+    groups: dict[str, list[Find]] = {}
     for find in finds:
         groups.setdefault(find.label, []).append(find)
     return groups

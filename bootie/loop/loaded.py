@@ -22,7 +22,7 @@ class Loaded:
     def __init__(self, db: Database) -> None:
         self.db = db
         self.embeddings = Embeddings(connection.settings(db), db)
-        self._version: tuple[tuple[int, ...], list[int]] | None = None
+        self._version: tuple[object, list[int]] | None = None
 
     def refresh(self) -> None:
         """Catch up with the store, loading again only what has changed."""

@@ -3,6 +3,7 @@
 numpy and its kin are imported inside the methods that need them, so that listing is instant.
 """
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
@@ -30,8 +31,10 @@ from bootie.results import (
     Tagged,
     Training,
 )
-from bootie.store import connection, index, log, replaced, reports, tagger, texts
+from bootie.store import backups, connection, index, log, replaced, reports, tagger, texts
 from bootie.store.unfinished import Unfinished
+
+logger = logging.getLogger(__name__)
 
 
 class Project(Looking, Steering, Browsing):
@@ -144,12 +147,17 @@ class Project(Looking, Steering, Browsing):
         label: str | None = None,
         seeds: Seeds = (),
         corpus: Paths = (),
+        replace: bool = False,
         workers: int | None = None,
         scheduler: str | None = None,
         progress: Progress | None = None,
         **reading: Any,
     ) -> Changes:
-        """Add seeds, by text or file, and documents. A known id with new text replaces the old."""
+        """Add seeds, by text or file, and documents.
+
+        A file's new text replaces its own old text. With `replace`, it also replaces the documents
+        of other files that have the same ids.
+        """
         from bootie.actions import ingest, seeding, setup
         from bootie.corpus.workers import choose_workers
 
@@ -163,7 +171,9 @@ class Project(Looking, Steering, Browsing):
         keeping = unfinished.until_stored() if corpus or given.labelled else nullcontext()
         with keeping, self._transaction(writes=True):
             named = seeding.as_seeds(self.db, texts, label)
-            added, changes = setup.take_in(self.db, given, named, parsing, undoable=True)
+            added, changes = setup.take_in(
+                self.db, given, named, parsing, undoable=True, replace=replace
+            )
             self._index(added, parsing.workers)
         if changes.replaced:
             self._erase_copies()
@@ -177,9 +187,14 @@ class Project(Looking, Steering, Browsing):
         documents: Iterable[str] = (),
         corpus: Paths = (),
         encoding: str = "UTF-8",
+        purge: bool = False,
     ) -> Changes:
-        """Remove seeds, by text or file, and documents, by id or file."""
+        """Remove seeds, by text or file, and documents, by id or file.
+
+        With `purge`, also erase for good whatever was learned that the corpus no longer has.
+        """
         from bootie.actions import ingest, inputs, seeding, setup
+        from bootie.actions import purge as purging
 
         self._allow(texts)
         given = setup.read_given(self.task, seeds, None, Reading(encoding=encoding), self._folder)
@@ -191,9 +206,33 @@ class Project(Looking, Steering, Browsing):
             gone = ingest.remove_documents(self.db, ids, inputs.as_paths(corpus), self._folder)
             changes = Changes(len(removed), gone)
             self._index()
-        if changes.documents:
+            if purge:
+                changes, self._started = changes._replace(purged=purging.purge(self.db)), None
+        if changes.documents or purge:
             self._erase_copies()
+            for backup in backups.of(self._folder / self.path.name):
+                logger.warning(f"{backup.name}, an earlier project, may have that text too.")
         return changes
+
+    def switch(
+        self,
+        *,
+        model: str | None = None,
+        encoder: str | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        """Change the spaCy pipeline or the encoder. Results, decisions and gold all stay."""
+        from bootie.actions import ingest, setup
+        from bootie.corpus.workers import choose_workers
+
+        unfinished = Unfinished(self._folder / self.path.name)
+        parsing = ingest.Parsing(choose_workers(workers, scheduler), unfinished, progress)
+        self._started = None
+        with unfinished.until_stored() if model else nullcontext(), self._transaction(writes=True):
+            setup.switch(self.db, model, encoder, parsing)
+            self._index(workers=parsing.workers)
 
     def rewind(self, iteration: int) -> int:
         """Set aside the iterations after this one, and return how many that was."""

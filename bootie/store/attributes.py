@@ -24,6 +24,10 @@ def save_extractors(
     db.execute("insert into extractors values (?, ?, ?, ?)", values)
 
 
+def mark_outdated(db: Database) -> None:
+    db.execute("update extractors set basis = ''")
+
+
 def read_extractors(db: Database) -> bytes | None:
     row = db.execute(f"select arrays from extractors where {LATEST}").fetchone()
     return row[0] if row else None

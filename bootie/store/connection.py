@@ -15,6 +15,7 @@ from sqlite_utils import Database
 
 from bootie.coupling import Coupling
 from bootie.errors import BootieError
+from bootie.store import backups
 from bootie.store.schema import count_migrations, migrations
 
 APPLICATION_ID = 0x626F6F74  # "boot", in the SQLite header.
@@ -52,7 +53,10 @@ def open_project(path: Path) -> Database:
 
 @contextmanager
 def creating(path: Path, replace: bool) -> Iterator[Database]:
-    """Build a project out of sight, and put it at `path` only if all goes well."""
+    """Build a project out of sight, and put it at `path` only if all goes well.
+
+    One that it replaces is first copied aside, if the user has worked on it.
+    """
     if path.exists():
         # Not even --force overwrites a file that is something else.
         open_project(path).close()
@@ -82,6 +86,7 @@ def creating(path: Path, replace: bool) -> Iterator[Database]:
                 with closing(open_project(path)) as old:
                     with transaction(old, path, writes=True):
                         pass  # A backup would wait for another writer without end.
+                    backups.keep_if_worked_on(old, path)
                     db.conn.backup(old.conn)
                 return
         # A killed run may have left its log beside a project that was then deleted.
@@ -162,6 +167,10 @@ def coupling(db: Database) -> Coupling:
 def save_settings(db: Database, values: dict[str, Any]) -> None:
     rows = [(name, json.dumps(value)) for name, value in values.items()]
     db.conn.executemany("insert or replace into settings values (?, ?)", rows)
+
+
+def delete_settings(db: Database, names: list[str]) -> None:
+    db.conn.executemany("delete from settings where name = ?", zip(names))
 
 
 def _connect(path: Path, mode: str) -> Database:

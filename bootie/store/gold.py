@@ -20,8 +20,11 @@ def save(db: Database, document: int, corrected: list[Passage]) -> None:
 
 
 def documents(db: Database) -> list[tuple[str, str, list[Passage]]]:
-    """Return the id, text and passages of each document that has any."""
-    sql = "select id, text, spans from gold join documents on number = document order by id"
+    """Return the id, text and passages of each document that has any, even if it was replaced."""
+    sql = """
+        select id, text, spans from gold join documents on number = document
+        union all select id, text, gold from replaced_documents where gold is not null order by id
+    """
     return [(id_, text, json.loads(saved)) for id_, text, saved in db.execute(sql)]
 
 
@@ -34,4 +37,5 @@ def labels(db: Database) -> set[str]:
 
 
 def count(db: Database) -> int:
-    return db.execute("select count(*) from gold").fetchone()[0]
+    sql = "select (select count(*) from gold) + count(gold) from replaced_documents"
+    return db.execute(sql).fetchone()[0]

@@ -1,4 +1,4 @@
-"""The log: what the user decided and what each iteration found. No row is ever deleted."""
+"""The log: what the user decided and what each iteration found. Only a purge deletes from it."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -191,7 +191,8 @@ def annul_promotion(db: Database, withdrawal: Finding, batch: int | None = None)
         "select max(iteration_id) from live_findings where kind = ? and key = ? and label = ?",
         [withdrawal.entry.kind, withdrawal.entry.key, withdrawal.entry.label],
     ).fetchone()
-    _insert_finding(db, iteration_id, withdrawal, batch)
+    if iteration_id is not None:
+        _insert_finding(db, iteration_id, withdrawal, batch)
 
 
 def save_stop_reason(db: Database, reason: str) -> None:
@@ -203,6 +204,7 @@ def save_stop_reason(db: Database, reason: str) -> None:
 
 def rewind(db: Database, iteration: int) -> None:
     db.execute("update iteration_log set rewound = 1 where iteration > ?", [iteration])
+    db.execute("update decisions set iteration = :n where iteration > :n", {"n": iteration})
 
 
 def _insert_finding(

@@ -15,7 +15,8 @@ def parsed_batch(old: Database, key: str) -> bytes | None:
 
 def take_vectors(db: Database, old: Database) -> None:
     """They are kept under the text's own words, so they may go only with the same text."""
-    ours, theirs = (connection.settings(each).get("encoder_version") for each in (db, old))
+    versions = ("encoder_version", "tokenizer_version")
+    ours, theirs = ([*map(connection.settings(each).get, versions)] for each in (db, old))
     digests = (each.execute("select digest from documents order by 1") for each in (db, old))
     if ours == theirs and all(one == other for one, other in zip_longest(*digests)):
         db.conn.executemany(

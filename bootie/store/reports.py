@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from bootie.entries import HELD, is_relational
+from bootie.entries import HELD, REMOVED, is_relational
 from bootie.errors import BootieError, quoted
 
 Row = dict[str, Any]
@@ -103,6 +103,11 @@ def entries(db: Database, kind: str, key: str) -> list[Row]:
         order by standing.status in ('rejected', 'withdrawn'), standing.label
     """
     return list(db.query(sql, {"kind": kind, "key": key}))
+
+
+def is_decided(db: Database, key: str) -> bool:
+    sql = "select max(id), status from decisions where key = ? and not undone"
+    return db.execute(sql, [key]).fetchone()[1] not in (None, REMOVED)
 
 
 def support(db: Database, finding: int) -> list[Row]:

@@ -545,3 +545,30 @@ def m008_index(db: Database) -> None:
     _amend(
         db, "attributes", "union all", f"and (filled.document, name) not in ({accepted})\nunion all"
     )
+
+
+_KEPT_WORK = """
+create table copies (
+    file text not null,
+    document integer not null references documents on delete cascade,
+    id text not null,
+    source text not null,
+    primary key (file, document)
+) without rowid;
+create index copies_by_document on copies (document);
+
+create table replaced_documents (
+    id text primary key,
+    text text not null,
+    source text not null,
+    digest text not null,
+    gold text,
+    value_decisions text not null
+);
+create index replaced_by_digest on replaced_documents (digest)
+"""
+
+
+@migrations()
+def m009_kept_work(db: Database) -> None:
+    _execute(db, _KEPT_WORK)

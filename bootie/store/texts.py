@@ -86,8 +86,15 @@ def from_path(db: Database, path: str) -> list[tuple[int, str]]:
     return [
         (number, document_id)
         for number, document_id, source in db.execute(sql, {"path": path})
-        if path in (".", file_of(source)) or source.startswith(f"{path}/")
+        if is_under(source, path)
     ]
+
+
+def is_under(source: str, path: str) -> bool:
+    """Say whether a source is in a file or folder."""
+    if path == ".":
+        return not source.startswith("../")
+    return path == file_of(source) or source.startswith(f"{path}/")
 
 
 def file_of(source: str) -> str:
@@ -96,10 +103,6 @@ def file_of(source: str) -> str:
     'notes, old.csv'
     """
     return re.sub(r", \w+ \d+$", "", source)
-
-
-def source_of(db: Database, number: int) -> str:
-    return db.execute("select source from documents where number = ?", [number]).fetchone()[0]
 
 
 def insert_document(db: Database, document: tuple[str, str, str, str], digest: str) -> None:
@@ -121,13 +124,28 @@ def count_documents(db: Database) -> int:
     return db.execute("select count(*) from documents").fetchone()[0]
 
 
-def text_version(db: Database) -> tuple[int, ...]:
-    """Return a value that changes with the text.
+def count_characters(db: Database) -> int:
+    return db.execute("select coalesce(sum(length(text)), 0) from documents").fetchone()[0]
+
+
+def text_version(db: Database) -> tuple[object, ...]:
+    """Return a value that changes with the text, and with the models that read it.
 
     No document's number is used again until `init --force`, which changes the schema's version.
     """
-    sql = "select count(*), max(number), (select * from pragma_schema_version) from documents"
+    sql = """
+        select count(*), max(number), (select * from pragma_schema_version), (
+            select group_concat(value) from settings
+            where name in ('model', 'encoder') or name like '%version'
+        ) from documents
+    """
     return db.execute(sql).fetchone()
+
+
+def delete_parses(db: Database) -> None:
+    """Delete every parse, and all the mentions that were found in them."""
+    for table in ("parses", "mention_spans", "pair_spans", "indexed"):
+        db.execute(f"delete from {table}")
 
 
 def parse_ids(db: Database) -> list[int]:

@@ -36,19 +36,31 @@ def found_items(db: Database) -> list[tuple[Entry, float]]:
 
 
 def found_documents(db: Database) -> list[tuple[Entry, float]]:
-    """Return the same for documents. One with several occurrences of a word has no one label."""
+    """Return the same for documents, and those that the audit's own verdicts have taken out.
+
+    One with several occurrences of a word has no one label.
+    """
     sql = f"""
-        with found as (
-            select
-                digest || ':' || coalesce(trim(json_extract(meta, '$.start')), '') as key,
-                documents.id, label, score
-            from labellings join documents on number = document
-            where {LATEST}
-            group by number having count(*) = 1
+        with decided as (
+            select key, label, status from standing where kind = 'document'
+        ), keyed as (
+            select *, digest || ':' || coalesce(trim(json_extract(meta, '$.start')), '') as key
+            from documents
+        ), found as (
+            select key, id, label, score from labellings join keyed on number = document
+            where {LATEST} group by number having count(*) = 1
+        ), judged as (
+            select keyed.key, keyed.id, verdicts.label, score
+            from verdicts cross join keyed on digest = substr(verdicts.key, 1, 24)
+            join labellings on document = number and labellings.label = verdicts.label
+            join iteration_log on iteration_log.id = iteration_id
+            where not undone and not rewound and is_right is not null and keyed.key = verdicts.key
         )
-        select key, min(id), label, score from found
-        where (key, label) in (select key, label from verdicts where not undone)
-        or key not in (select key from standing where kind = 'document') group by key
+        select key, min(id), label, max(score) from (
+            select * from judged union all select * from found where
+            (key, label) not in (select key, label from decided)
+            and key not in (select key from decided where status != 'rejected')
+        ) group by key, label
     """
     return [
         (Entry("document", key, id_, label, PROMOTED), score)
