@@ -18,10 +18,12 @@ from benchmarks import (
     tagging,
     terms,
     topics,
+    wide,
 )
 from benchmarks.corpora import Corpora
 
 SUITES = {
+    "wide": wide.rows,
     "terms": terms.rows,
     "methods": methods.rows,
     "tagging": tagging.rows,

@@ -51,7 +51,13 @@ def rows(corpora: Corpora) -> Iterator[Row]:
                     learner.fit(X[used], np.where(labelled, y, -1)[used])
                     errors[name][rounds, is_tfidf].append(1 - learner.score(X[test], y[test]))
     for name, columns in errors.items():
-        yield name, *(f"{mean(column):.1%}" for column in columns.values())
+        yield name, *map(_mean_error, columns.values())
+
+
+def _mean_error(errors: list[float]) -> str:
+    """One draw in which the two classes change places adds nine points, so those are counted."""
+    swapped = sum(error > 0.8 for error in errors)
+    return f"{mean(errors):.1%}" + f" ({swapped} swapped)" * bool(swapped)
 
 
 def graph_rows(corpora: Corpora) -> Iterator[Row]:
@@ -103,8 +109,15 @@ def _learners(views: list[slice], rounds: int, is_tfidf: bool) -> dict[str, Any]
     }
 
 
-def _two_views(texts: list[list[str]], **options: Any) -> tuple[sparse.csr_array, list[slice]]:
-    parts = [CountVectorizer(**options).fit_transform(view) for view in texts]
+def _two_views(
+    texts: list[list[str]], least: int, most_words: int | None = None
+) -> tuple[sparse.csr_array, list[slice]]:
+    counted = (CountVectorizer(min_df=least, stop_words="english").fit_transform(v) for v in texts)
+    # scikit-learn's `max_features` breaks ties by a sort that differs between processors.
+    parts = [
+        part[:, np.sort(np.argsort(-np.ravel(part.sum(axis=0)), kind="stable")[:most_words])]
+        for part in counted
+    ]
     split = parts[0].shape[1]
     return sparse.csr_array(sparse.hstack(parts)), [slice(split), slice(split, None)]
 
@@ -112,7 +125,7 @@ def _two_views(texts: list[list[str]], **options: Any) -> tuple[sparse.csr_array
 def _webkb(corpora: Corpora) -> Iterator[tuple[Any, ...]]:
     train, pages = corpora.records("webkb", "train"), corpora.records("webkb")
     texts = [[page["views"][view] for page in pages] for view in ("page", "links")]
-    X, views = _two_views(texts, min_df=2, stop_words="english")
+    X, views = _two_views(texts, least=2)
     y, test = (
         np.array([page["label"] == "course" for page in pages], int),
         np.arange(len(pages)) >= len(train),
@@ -138,7 +151,7 @@ def _news(corpora: Corpora) -> Iterator[tuple[Any, ...]]:
             ]
             for groups in NEWS_2X2
         ]
-        X, views = _two_views(texts, min_df=3, max_features=4000, stop_words="english")
+        X, views = _two_views(texts, least=3, most_words=4000)
         yield X, views, y, place < 3, place >= 503
 
 
