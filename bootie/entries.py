@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     """A term, pattern, pair or document under a label. A keyword is a term."""
 
     kind: Kind
-    key: str  # Equal for all its spellings.
+    key: str  # Equal for all its spellings. One that has a capital matches only itself.
     text: str
     label: str
     status: str

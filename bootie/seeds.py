@@ -130,18 +130,37 @@ def _read_file(path: Path, encoding: str) -> Iterator[Seed]:
             if is_entry(line):
                 yield Seed(_seed(line, label, f"{path}, line {number}"), "")
         return
-    for number, record in records:
+    rows = list(records)
+    has_names = not _numbers_rows([cell(record, "id") for _, record in rows])
+    for number, record in rows:
         origin = f"{path}, line {number}"
         label = cell(record, "label")
         text = cell(record, "term") or _spacy_phrase(field_value(record, "pattern"), origin)
         cells = [text] if text else [cell(record, side) for side in SIDES]
         if not label or not all(cells):
             raise BootieError(f"{origin}: a term or its label is missing.\nFill it in.")
-        # A table may be bootie's own output, with statuses and canonical names.
-        seed, status = _seed("\t".join(cells), label, origin), cell(record, "status").lower()
+        seed, status = _seed("\t".join(cells), label, origin), listed_status(record)
         if status != WITHDRAWN:
             seed = seed._replace(status=REJECTED) if status == REJECTED else seed
-            yield Seed(seed, cell(record, "canonical") or cell(record, "id"))
+            yield Seed(seed, cell(record, "canonical") or cell(record, "id") * has_names)
+
+
+def listed_status(record: dict[str, Any]) -> str:
+    """Return a row's status if bootie listed it. In another table it may be a drug's or a law's."""
+    is_ours = field_name(record, "iteration") and field_name(record, "score")
+    return cell(record, "status").lower() if is_ours else ""
+
+
+def _numbers_rows(ids: list[str]) -> bool:
+    """Say whether some ids only count their rows, of which a few may have been deleted.
+
+    >>> [_numbers_rows(ids.split()) for ids in ("1 2 4", "8 7 9", "1 1 2", "7157 672", "Q1 Q2")]
+    [True, True, False, False, False]
+    """
+    numbers = {int(id_) for id_ in ids if id_.isdecimal() and len(id_) < 10}
+    if not numbers or len(numbers) < len(ids):
+        return False
+    return max(numbers) <= 3 * len(ids) or 0 < max(numbers) - min(numbers) < 2 * len(ids)
 
 
 def cell(record: dict[str, Any], name: str) -> str:

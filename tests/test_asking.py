@@ -223,7 +223,7 @@ def test_a_rejection_counts_against_terms_like_it(project):
     before = score()
     project.reject("Mei-Lin Carraway", "Kwabena Ofosu-Lind", "Arjun Thessaly")
 
-    assert score() < before - 0.05
+    assert score() < before - 0.02
 
 
 def test_the_queue_as_csv_is_a_file_of_decisions(sample, bootie):

@@ -126,3 +126,12 @@ def test_a_dictionary_of_ten_thousand_seeds(init):
 
     assert "and 9,980 more" in result.stderr
     assert rows("select count(*), sum(mentions) from terms") == [(10_001, 1)]
+
+
+def test_a_tables_own_status_and_row_numbers_mean_nothing(init):
+    rows_ = "id,term,label,status\n1,Ada Lovelace,people,withdrawn\n2,Grace Hopper,people,rejected"
+    init(write("a.csv", rows_), write("b.csv", "id,term,label\n1,Acme,firms"))
+
+    assert rows("select term, status, canonical from terms order by 1") == [
+        (name, "seed", name) for name in ("Acme", "Ada Lovelace", "Grace Hopper")
+    ]

@@ -1,5 +1,5 @@
 import pytest
-from conftest import column, mentioned, rows
+from conftest import column, mentioned, rows, tagged
 
 pytestmark = pytest.mark.parametrize("model", ["en_core_web_sm", "blank:en"])
 
@@ -79,3 +79,28 @@ def test_a_seed_that_is_no_noun_phrase_teaches_patterns(small, bootie, model):
 
     assert "nausea" in column("select term from terms")
     assert "complaint: [X]" in column("select pattern from patterns")
+
+
+def test_a_gene_in_capitals_leaves_the_common_word_alone(small, model):
+    small(
+        "We set the rest. " * 30 + "Set it. The SET gene binds REST.",
+        "--model",
+        model,
+        g=["SET", "REST"],
+    )
+
+    assert mentioned() == ["SET", "REST"]
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+def test_two_symbols_that_differ_in_case_are_two_seeds(small, bootie, model, at_once):
+    text = "We pass CO over Co at once."
+    small(text, "--model", model, gases=["CO"], **{"metals": ["Co"]} if at_once else {})
+    if not at_once:
+        assert "Not in the corpus" not in bootie("add", "Co", "--label", "metals").stderr
+
+    wanted = [("CO", "gases"), ("Co", "metals")]
+    assert rows("select term, label from mentions order by start_char") == tagged(text) == wanted
+    assert "seed for metals" in bootie("why", "Co").stdout
+    bootie("remove", "CO")
+    assert rows("select term, label from terms") == wanted[1:]

@@ -3,6 +3,8 @@ import json
 import pytest
 from conftest import column, rows, state, write
 
+from bootie import Project
+
 pytestmark = pytest.mark.usefixtures("sample")
 
 
@@ -58,7 +60,7 @@ def test_accepting_under_another_label_moves_a_term(bootie):
 
     bootie("accept", term, "--label", "Places")
 
-    assert standing(term) == [("people", "rejected"), ("places", "accepted")]
+    assert standing(term) == [("people", "withdrawn"), ("places", "accepted")]
     assert "--label" in bootie("accept", "Acme", status=1).stderr
     assert 'no label "towns"' in bootie("accept", "Acme", "--label", "towns", status=1).stderr
 
@@ -133,14 +135,56 @@ def test_a_label_in_another_case_is_the_same_label(bootie):
     assert standing("Philippa Stoat") == [("people", "seed")]
 
 
-def test_removing_a_seed_gives_back_what_it_displaced(bootie):
-    bootie("iterate")
+def test_a_term_that_moves_to_a_rival_leaves_no_trace_after_a_rewind(bootie):
+    bootie("iterate", "-n", 2)
     term = first_find()
-
-    assert "no longer under people" in bootie("add", term, "--label", "staff").stderr
-    bootie("remove", term)
-
+    bootie("add", term, "--label", "others")
+    assert standing(term) == [("others", "seed"), ("people", "withdrawn")]
+    bootie("undo")
     assert standing(term) == [("people", "promoted")]
+
+    bootie("add", term, "--label", "others")
+    bootie("rewind", 0)
+    bootie("iterate", "-n", 2)
+
+    bootie("init", "--seeds", "people.txt", "--seeds", write("others.txt", term), "--db", "new.db")
+    bootie("iterate", "-n", 2, "--db", "new.db")
+    assert state() == state("new.db")
+
+
+def test_no_rejection_raises_another_terms_score():
+    with Project() as project:
+        project.add(seeds="seeds")
+
+        def scores():
+            workspace = project._job.workspace
+            method = workspace.method("agreement")
+            return method.propose(workspace.task, workspace.lexicon(), 10).scores[1]
+
+        for term in ("Tallyfinch Software", "Tevita Falemoa", "Monday", "Skerrow"):
+            before = scores()
+            project.reject(term, label="people")
+            assert not (scores() > before + 1e-6).any()
+            assert (scores() < before).any()
+
+
+def test_a_stop_names_what_holds_a_good_candidate_back(bootie):
+    with Project() as project:
+        project.add(seeds="seeds")
+        stop = project.iterate(until_done=True).stop
+
+        for miss in stop.nearest_misses:
+            assert bool(miss.obstacle) == (miss.score >= 0.5)
+            assert (miss.obstacle or "promotes from 0.5") in " ".join(
+                project.why(miss.text).why_not
+            )
+
+
+def test_the_method_that_ran_is_the_one_recorded(bootie):
+    result = bootie("iterate", "-n", 2, "--method", "snowball")
+
+    assert result.stderr.count("so agreement runs") == 1
+    assert column("select method from iterations") == ["agreement"] * 2
 
 
 def test_remove_does_not_lift_a_rejection(bootie):

@@ -316,3 +316,33 @@ def test_start_and_end_pick_the_occurrence(bootie, banks):
     assert (first["label"], last["label"], len(last["spans"])) == ("money", "river", 1)
     save("bad.jsonl", [{"text": "A bank.", "start": 50, "end": 54}])
     assert "bad.jsonl, line 1" in bootie("add", "--corpus", "bad.jsonl", status=1).stderr
+
+
+def test_documents_that_no_seed_reaches_get_no_label_and_teach_nothing(bootie, init):
+    chance, stars = random.Random(0), ["comet", "orbit", "nebula", "quasar", "galaxy", "eclipse"]
+    texts = [f"The {' '.join(chance.sample(stars, 4))}." for _ in range(40)]
+    save("corpora/stars.jsonl", ({"text": text} for text in texts))
+    init("--encoder", "Xenova/all-MiniLM-L6-v2")
+
+    bootie("iterate", "-n", 5)
+
+    assert labelled() == TRUTH
+    assert not set(column("select term from terms")) & set(stars)
+    with Project() as project:
+        assert next(project.tag(texts=["The comet orbit."])).label is None
+
+
+def test_an_audits_mistakes_go_on_counting_and_relabelled_documents_are_asked_about(bootie, init):
+    init()
+    with Project() as project:
+        project.iterate(2)
+        asked = [question.text for question in project.audit_sample(60, "hockey")]
+        for number, document in enumerate(asked):
+            project.judge(document, "hockey", number >= 3)
+        before = project.audit("hockey")
+
+        project.iterate()
+
+        assert project.audit("hockey") == before
+        assert before[0]["precision"] == 0.95
+        assert set(asked[:3]) <= {question.text for question in project.audit_sample(99, "baking")}

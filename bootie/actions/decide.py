@@ -15,6 +15,7 @@ from bootie.entries import (
     HELD,
     PROMOTED,
     REJECTED,
+    REMOVED,
     SEED,
     WITHDRAWN,
     Entry,
@@ -33,6 +34,8 @@ def named(db: Database, text: str) -> tuple[Kind, str, str]:
     if connection.task(db) != "terms" and (number := stored.find_document(db, text)) is not None:
         return "document", Document(*stored.record(db, number)).key, text
     found = identify(text)
+    if found[0] == "term" and found[1] != found[2] and reports.is_decided(db, found[2]):
+        return "term", found[2], found[2]
     if reports.relations(db) and not reports.entries(db, *found[:2]):
         found = identify(with_tab(text))
         if found[0] == "pair" and not reports.entries(db, *found[:2]):
@@ -76,7 +79,21 @@ def decide(db: Database, things: Sequence[Named], status: str) -> list[Entry]:
             raise BootieError(f"{origin}: {error}") if origin else error from None
     recorded = list(decisions.values())
     check_kinds(before + recorded, coupling)
-    return recorded + withdraw_dependants(db, recorded, log.save_decisions(db, recorded))
+    return recorded + withdraw_dependants(db, recorded, save(db, recorded))
+
+
+def save(db: Database, entries: Sequence[Entry], *, undoable: bool = True) -> int:
+    """Record decisions, and return their batch. A withdrawn entry has moved to a rival label.
+
+    That is no rejection, so it teaches nothing more, and a rewind leaves no trace of it.
+    """
+    decisions = (e._replace(status=REMOVED) if e.status == WITHDRAWN else e for e in entries)
+    batch = log.save_decisions(db, decisions, undoable=undoable)
+    for entry in entries:
+        if entry.status == WITHDRAWN:
+            cause = {"cause": "you gave it to another label"}
+            log.annul_promotion(db, log.Finding(entry, 0.0, cause), batch)
+    return batch
 
 
 def _decisions(
@@ -102,7 +119,7 @@ def _decisions(
     for decision in (wanted._replace(label=name) for name in chosen):
         if wanted.status == ACCEPTED:
             yield from (
-                rival._replace(status=REJECTED) for rival in rivals_of(coupling, decision, held)
+                rival._replace(status=WITHDRAWN) for rival in rivals_of(coupling, decision, held)
             )
         if wanted.status == REJECTED or not any(
             e.label == decision.label and e.status == SEED for e in held

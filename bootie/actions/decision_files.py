@@ -13,7 +13,7 @@ from bootie.corpus.records import read_json_lines
 from bootie.corpus.tables import numbered_first_row, read_table
 from bootie.entries import ACCEPTED, REJECTED, WITHDRAWN
 from bootie.errors import BootieError
-from bootie.seeds import cell, is_entry
+from bootie.seeds import cell, is_entry, listed_status
 
 # What bootie's own listings call the thing in each row.
 COLUMNS = (["head", "tail"], ["term"], ["pattern"], ["document"], ["id"], ["text"])
@@ -50,7 +50,7 @@ def _read_file(path: Path, status: str, encoding: str) -> Iterator[Named]:
                 yield Named(line.strip(), None, f"{path}, line {number}")
         return
     for number, record in records:
-        if status == ACCEPTED and (own := cell(record, "status").lower()) in (REJECTED, WITHDRAWN):
+        if status == ACCEPTED and (own := listed_status(record)) in (REJECTED, WITHDRAWN):
             logger.warning(f"{path}, line {number}: not accepted, as its status is {own}.")
             continue
         options = ([cell(record, name) for name in names] for names in COLUMNS)

@@ -116,7 +116,8 @@ class _Text:
             spans = find_terms(self.tokens, self.terms.names, texts)
         term, batch = which_phrase(self.tokens, spans, keys), self.tokens.batches(spans)
         for number, own in set(zip(term.tolist(), batch.tolist(), strict=True)):
-            found[keys[number]].add(own)
+            found[keys[number].lower()].add(own)
+        found.update({key: found[key.lower()] for key in keys})
         for entry in entries:
             if entry.kind != "term":
                 found[entry.key] = set(self.tokens.batches(self._matches(entry)).tolist())

@@ -43,6 +43,7 @@ def dictionary(db: Database) -> Dictionary:
     held = _narrowest(rows, "term", coupling)
     words = [row for row in held if " " not in row["key"]]
     shown = {row["key"]: _shows_capital(spellings[row["key"]]) for row in words}
+    twins = {row["key"].lower() for row in words if row["key"] != row["key"].lower()}
     by_label = {
         label: _mostly(shown[row["key"]] for row in words if row["label"] == label)
         for label in {row["label"] for row in words}
@@ -52,6 +53,8 @@ def dictionary(db: Database) -> Dictionary:
         """Where the corpus does not show whether a word's capital matters, its label does."""
         if row["key"] not in shown or row["text"] == row["text"].lower():
             return False
+        if row["key"].lower() in twins:
+            return True
         if shown[row["key"]] is None:
             return row["text"].isupper() or by_label[row["label"]] is not False
         return bool(shown[row["key"]])
@@ -62,7 +65,9 @@ def dictionary(db: Database) -> Dictionary:
             row["label"],
             _score(row),
             row["status"] in GIVEN,
-            sorted({row["text"], row["text"].upper(), *spellings[row["key"]]}),
+            [row["text"]]
+            if row["key"].lower() in twins
+            else sorted({row["text"], row["text"].upper(), *spellings[row["key"]]}),
             keeps_case(row),
         )
         for row in held

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from bootie.actions.decide import check_kinds, named, rivals_of, standing_by_key
+from bootie.actions.decide import check_kinds, named, rivals_of, save, standing_by_key
+from bootie.corpus.text import is_symbol
 from bootie.coupling import Coupling, read_declarations
 from bootie.entries import (
     ACCEPTED,
@@ -17,6 +18,7 @@ from bootie.entries import (
     REJECTED,
     REMOVED,
     SEED,
+    WITHDRAWN,
     Entry,
 )
 from bootie.errors import BootieError, quoted
@@ -62,6 +64,8 @@ def add_seeds(db: Database, seeds: Sequence[Entry], *, undoable: bool = True) ->
     standing, coupling = standing_by_key(db), connection.coupling(db)
     spelling = _spellings({s.label for s in seeds}, [*coupling.declarations, *reports.labels(db)])
     seeds = _with_ancestors(coupling, (s._replace(label=spelling[s.label]) for s in seeds))
+    if connection.task(db) == "terms":
+        seeds = _with_twins_apart(seeds, standing)
     check_kinds([*(entry for own in standing.values() for entry in own.values()), *seeds], coupling)
     added: dict[Entry, None] = {}
     displaced = []
@@ -73,13 +77,32 @@ def add_seeds(db: Database, seeds: Sequence[Entry], *, undoable: bool = True) ->
                 raise _contradiction(seed, other)
             if other.label != seed.label:
                 logger.warning(f'"{other.text}" is no longer under {other.label}.')
-                others[other.label] = other._replace(status=REJECTED, origin=seed.origin)
+                others[other.label] = other._replace(status=WITHDRAWN)
                 displaced.append(others[other.label])
         if seed.label not in others or others[seed.label].status != seed.status:
             others[seed.label] = seed
             added[seed] = None
-    log.save_decisions(db, [*added, *displaced], undoable=undoable)
+    save(db, [*added, *displaced], undoable=undoable)
     return list(added)
+
+
+def _with_twins_apart(
+    seeds: Sequence[Entry], standing: dict[tuple[str, str], dict[str, Entry]]
+) -> list[Entry]:
+    """Keep `CO` and `Co` as two seeds, by giving one its exact spelling as its key."""
+    given = [e for own in standing.values() for e in own.values() if e.status == SEED]
+    owners: dict[str, str] = {}
+    for entry in (*given, *sorted(seeds, key=lambda seed: seed.text.isupper())):
+        owners.setdefault(entry.key, entry.text)
+
+    def is_twin(seed: Entry) -> bool:
+        mixed, capitals = sorted([seed.text, owners[seed.key]], key=str.isupper)
+        differ = is_symbol(capitals) and not mixed.isupper() and not mixed.islower()
+        # "Acme" and "ACME" are more likely one word, typed twice.
+        differ &= sum(map(str.isalpha, capitals)) <= 3
+        return seed.kind == "term" and (differ or owners.get(seed.text) == seed.text)
+
+    return [seed._replace(key=seed.text) if is_twin(seed) else seed for seed in seeds]
 
 
 def _spellings(typed: set[str], known: list[str]) -> dict[str, str]:
@@ -113,7 +136,7 @@ def remove_seeds(db: Database, seeds: Iterable[Entry]) -> list[Entry]:
     standing = standing_by_key(db)
     removed: dict[Entry, None] = {}
     for seed in seeds:
-        entries = standing[seed.kind, seed.key].values()
+        entries = (standing[seed.kind, seed.text] or standing[seed.kind, seed.key]).values()
         origins = {
             entry.origin
             for entry in entries

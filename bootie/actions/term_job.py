@@ -1,7 +1,9 @@
 """What the commands do in a project of terms and relations. Each other task has its own job."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from sqlite_utils import Database
@@ -20,6 +22,7 @@ from bootie.corpus.workers import Workers
 from bootie.entries import SEED, Entry, Kind, held_labels, is_relational
 from bootie.loop.iterate import growing_quota, record, term_turn
 from bootie.loop.method import Lexicon
+from bootie.loop.methods import DEFAULT_METHOD, SNOWBALLS
 from bootie.loop.workspace import Workspace
 from bootie.relations.iterate import pair_turn
 from bootie.relations.tag import RelationTagger
@@ -30,11 +33,14 @@ from bootie.steering.term_questions import pair_questions, term_questions
 from bootie.store import connection, index, reports, tagger
 from bootie.tagging.tagger import Tagger
 
+logger = logging.getLogger(__name__)
+
 
 class TermJob:
     def __init__(self, db: Database) -> None:
         self.db, self._workspace = db, Workspace(db)
         self._relations = Relations(self._workspace)
+        self._note = cache(logger.warning)  # Once, and not in each iteration.
 
     @property
     def workspace(self) -> Workspace:
@@ -55,6 +61,12 @@ class TermJob:
         def most(lexicon: Lexicon) -> int:
             return growing_quota(lexicon, quota) if growing else quota
 
+        is_for_pairs = method in SNOWBALLS
+        has_use = relations.labels if is_for_pairs else held_labels(workspace.entries)
+        if method != DEFAULT_METHOD and not has_use:
+            wanted = "relations" if is_for_pairs else "labels of terms"
+            self._note(f"{method} is for {wanted}, and there are none, so {DEFAULT_METHOD} runs.")
+            method = DEFAULT_METHOD
         if held_labels(workspace.entries):
             lexicon = self._term_lexicon()
             turns.append(term_turn(workspace, lexicon, method, most(lexicon)))

@@ -5,7 +5,7 @@ import numpy as np
 from bootie.actions.hits import matches
 from bootie.entries import Entry, Kind
 from bootie.errors import count, quoted
-from bootie.loop.method import Lexicon
+from bootie.loop.method import Lexicon, Proposal
 from bootie.loop.workspace import Workspace
 from bootie.relations.choose import Chooser
 from bootie.relations.mentions import pair_task_with, statements_for
@@ -28,8 +28,8 @@ def why_not(workspace: Workspace, kind: Kind, text: str, method: str) -> list[st
         return [found, "It is never a candidate: it is no noun phrase, or only part of a term."]
     if not lexicon.labels:
         return [found, "The project has no label of terms yet."]
-    scores = workspace.method(method).propose(task, lexicon, 1).scores
-    return [found, *_for_item(task, lexicon, scores, item, method)]
+    proposal = workspace.method(method).propose(task, lexicon, 1)
+    return [found, *_for_item(task, lexicon, proposal, item, method)]
 
 
 def no_match(near: list[str]) -> list[str]:
@@ -56,22 +56,32 @@ def why_not_pair(relations: Relations, sought: Entry, method: str) -> list[str]:
     chooser = Chooser(relations.views, lexicon, relations.types(), relations.method(method), 1)
     return [occurs] + [
         f"For {label}, {chooser.method.name} now scores it {row[item]:.2f}, "
-        f"and promotes from {chooser.method.promote_from}."
+        + (
+            f"but {obstacle}."
+            if (obstacle := chooser.obstacle(number, item))
+            else f"and promotes from {chooser.method.promote_from}."
+        )
         if allowed[item]
         else f"For {label}, one of its terms has a label that does not fit."
-        for label, row, allowed in zip(
-            lexicon.labels, chooser.by_pair, chooser.allowed, strict=True
+        for number, (label, row, allowed) in enumerate(
+            zip(lexicon.labels, chooser.by_pair, chooser.allowed, strict=True)
         )
     ]
 
 
 def _for_item(
-    task: TermTask, lexicon: Lexicon, scores: np.ndarray, item: int, method: str
+    task: TermTask, lexicon: Lexicon, proposal: Proposal, item: int, method: str
 ) -> list[str]:
+    def verdict(label: int, row: np.ndarray) -> str:
+        if obstacle := proposal.obstacle(label, item):
+            return f"but {obstacle}"
+        if proposal.promote_from and row[item] < proposal.promote_from:
+            return f"and promotes from {proposal.promote_from}"
+        return f"with {count(int((row > row[item]).sum()), 'candidate')} ahead of it"
+
     lines = [
-        f"For {label}, {method} now scores it {row[item]:.2f}, "
-        f"with {count(int((row > row[item]).sum()), 'candidate')} ahead of it."
-        for label, row in zip(lexicon.labels, scores, strict=True)
+        f"For {label}, {method} now scores it {row[item]:.2f}, {verdict(number, row)}."
+        for number, (label, row) in enumerate(zip(lexicon.labels, proposal.scores, strict=True))
         if not np.isnan(row[item])
     ]
     if lines:

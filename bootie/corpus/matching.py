@@ -8,7 +8,7 @@ from bootie.corpus.hashes import HashTable, extend_hashes, phrase_hash
 from bootie.corpus.names import Names
 from bootie.corpus.parsed import Pos
 from bootie.corpus.spans import Spans, following
-from bootie.corpus.text import is_in_capitals, words_of
+from bootie.corpus.text import is_in_capitals, is_symbol, words_of
 from bootie.corpus.tokens import Tokens
 
 # With this many capitalised uses for each plain one, "Apple" and "apple" are different words.
@@ -73,6 +73,11 @@ def find_terms(tokens: Tokens, names: Names, terms: Iterable[str]) -> Spans:
     plain = {word for term, word in single.items() if term == term.lower()}
     if capitalised := set(single.values()) - plain:
         other_word = tokens.word_in(capitalised) & is_ordinary_word(tokens, names)
+        symbols = capitalised - {word for term, word in single.items() if not is_symbol(term)}
+        if symbols:
+            # Where the corpus itself writes "SET" among small letters, "set" is another word.
+            is_symbol_here = tokens.frequency(_stands_out(tokens)) > 0
+            other_word |= tokens.word_in(symbols) & is_symbol_here & ~tokens.form_is(is_in_capitals)
         spans = spans.where((spans.length > 1) | ~other_word[spans.start])
     return spans
 

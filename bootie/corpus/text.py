@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import regex
 
-LONGEST_ABBREVIATION = 8
+LONGEST_ABBREVIATION, LONGEST_SYMBOL = 8, 5
 
 # Scripts that put no spaces between words get a token per character.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -79,6 +79,11 @@ def is_number(token: str) -> bool:
 
 def is_in_capitals(word: str) -> bool:
     return len(word) > 1 and word.isupper()
+
+
+def is_symbol(term: str) -> bool:
+    """Say whether a term is one short word in capitals, as a gene or a formula is."""
+    return is_in_capitals(term) and len(term) <= LONGEST_SYMBOL and term.isalnum()
 
 
 def shape_of(form: str) -> str:

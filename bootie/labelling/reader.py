@@ -10,6 +10,7 @@ from bootie.corpus.documents import Document
 from bootie.corpus.tokens import Tokens
 from bootie.entries import GIVEN, Entry
 from bootie.labelling.background import BACKGROUND
+from bootie.labelling.reach import has_any
 from bootie.labelling.space import Rows
 from bootie.learn.base import UNLABELLED
 from bootie.loop.embeddings import Embeddings
@@ -40,11 +41,19 @@ class Model(NamedTuple):
     weights: np.ndarray  # Keywords by labels: their votes.
     decisions: list[Entry]  # The user's, on documents.
     guess: Callable[[Rows, np.ndarray], np.ndarray]
+    words: np.ndarray | None  # For topics, the hashes of the words that the seeds reach.
 
-    def probabilities(self, rows: Rows, votes: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    def knows(self, items: Items, rows: Rows) -> np.ndarray:
+        """Mark the items whose words give something to go on."""
+        if self.words is not None:
+            return has_any(items, self.words)
+        return (np.diff(rows.words.indptr) > 0) | self.reader.uses_encoder
+
+    def probabilities(
+        self, rows: Rows, votes: np.ndarray, allowed: np.ndarray, is_known: np.ndarray
+    ) -> np.ndarray:
         """Give the user's own labels, and none where there is nothing to go on."""
-        is_seen = (np.diff(rows.words.indptr) > 0) | votes.any(axis=1) | self.reader.uses_encoder
-        guesses = self.guess(rows, votes) * is_seen[:, None]
+        guesses = self.guess(rows, votes) * (is_known | votes.any(axis=1))[:, None]
         left = guesses * allowed
         left *= guesses.sum(axis=1, keepdims=True) / left.sum(axis=1, keepdims=True).clip(1e-300)
         return np.where(allowed.sum(axis=1, keepdims=True) == 1, allowed, left)

@@ -46,7 +46,8 @@ def _spans(
     rows = space.rows(items, model.reader.meanings(items, embeddings))
     has_keyword = keywords_in(tokens, items, model.keywords, model.reader.stop_words)
     allowed = allowed_labels(model.classes, model.decisions, items, documents)
-    probabilities = model.probabilities(rows, has_keyword @ model.weights, allowed)
+    votes = has_keyword @ model.weights
+    probabilities = model.probabilities(rows, votes, allowed, model.knows(items, rows))
     best = model.best(probabilities)
     for item in np.flatnonzero(best != UNLABELLED).tolist():
         label = model.classes[best[item]]

@@ -16,6 +16,7 @@ from bootie.entries import GIVEN, HELD, Entry, held_labels
 from bootie.errors import BootieError
 from bootie.labelling.background import with_background
 from bootie.labelling.learners import Examples, fitted, taught_labels
+from bootie.labelling.reach import Reach
 from bootie.labelling.reader import Model, Reader, allowed_labels
 from bootie.labelling.space import Space
 from bootie.loop.loaded import Loaded
@@ -33,7 +34,7 @@ class ItemWorkspace(Loaded):
     _fit: tuple[tuple[str, list[Entry]], Model] | None = None
 
     def _forget(self) -> None:
-        for name in ("documents", "items", "teaches", "space", "reader"):
+        for name in ("documents", "items", "teaches", "space", "reader", "_reach"):
             self.__dict__.pop(name, None)
         self._fit = None
 
@@ -68,6 +69,10 @@ class ItemWorkspace(Loaded):
         return Space(self.items, self.reader.meanings(self.items, self.embeddings), self.teaches)
 
     @cached_property
+    def _reach(self) -> Reach:
+        return Reach(self.items, self.reader.stop_words)
+
+    @cached_property
     def words(self) -> list[str]:
         """The word whose senses are wanted, in its forms, or none for topics."""
         return connection.settings(self.db).get("words", [])
@@ -91,7 +96,11 @@ class ItemWorkspace(Loaded):
         if self._fit is None or self._fit[0] != basis:
             weights = self._weights()
             examples = self._examples(weights)
-            distinct = examples.where(self.teaches)
+            is_example = examples.votes.any(axis=1) | (examples.allowed.sum(axis=1) == 1)
+            reached, words = (None, None) if self.words else self._reach.of(is_example)
+            # Against a lone label, what it cannot reach is the best of backgrounds.
+            learns_from_all = reached is None or examples.has_background
+            distinct = examples.where(self.teaches & (learns_from_all or reached))
             if len(taught := taught_labels(method, distinct)) < 2:
                 names = [self.classes[number] for number in taught if self.classes[number]]
                 which = f'Only "{names[0]}"' if names else "No label"
@@ -100,14 +109,17 @@ class ItemWorkspace(Loaded):
                     'Add keywords or documents for the rest, if only as "other", with "bootie add".'
                 )
             guess = fitted(method, distinct)
-            model = Model(self.reader, self.classes, self.keywords, weights, self._decisions, guess)
+            model = Model(
+                self.reader, self.classes, self.keywords, weights, self._decisions, guess, words
+            )
+            self._is_known = model.knows(self.items, examples.rows) if reached is None else reached
             self._fit, self.examples = (basis, model), examples
         return self._fit[1]
 
     def labelled(self, method: str) -> tuple[np.ndarray, list[float]]:
         """Return the number of each of the project's items' labels, or -1, and its score."""
         model, own = self.model(method), self.examples
-        found = model.probabilities(own.rows, own.votes, own.allowed)
+        found = model.probabilities(own.rows, own.votes, own.allowed, self._is_known)
         return model.best(found), found.max(axis=1).tolist()
 
     def save_mentions(self) -> None:

@@ -11,7 +11,7 @@ from bootie.errors import no_seeds
 from bootie.loop.findings import TermFindings
 from bootie.loop.method import Choice, Lexicon, Proposal, Standing, best_first, holds, known
 from bootie.loop.workspace import Workspace
-from bootie.results import Iteration, Scored, Stop
+from bootie.results import Iteration, Miss, Scored, Stop
 from bootie.store import connection, index, log
 from bootie.store.log import Finding
 from bootie.tasks.terms import TermTask
@@ -141,15 +141,28 @@ def _vanished(workspace: Workspace, has_mention: np.ndarray) -> Iterator[Finding
 def nothing_promoted(
     noun: str, text: Callable[[int], str], lexicon: Lexicon, proposal: Proposal
 ) -> Stop:
+    hidden = {(choice.label, choice.index_) for choice in proposal.items}
+
+    def miss(label: int, item: int) -> Miss:
+        obstacle = proposal.obstacle(label, item)
+        if (label, item) in hidden:
+            obstacle = "it only occurs inside longer terms"
+        score = round(float(proposal.scores[label, item]), 4)
+        return Miss(text(item), lexicon.labels[label], score, obstacle)
+
     misses = [
-        Scored(text(item), label, round(float(scores[item]), 4))
-        for label, scores in zip(lexicon.labels, proposal.scores, strict=True)
+        miss(label, item)
+        for label, scores in enumerate(proposal.scores)
         for item in best_first(scores, ~np.isnan(scores), NEAREST_MISSES)
     ]
-    if misses:
-        kind = "label" if noun == "term" else "relation"
-        return Stop(f"every {kind} is used up, as no other {noun} has enough evidence", misses)
-    return Stop(f"the patterns around the known {noun}s extract nothing new", [])
+    if not misses:
+        return Stop(f"the patterns around the known {noun}s extract nothing new", [])
+    used_up = f"every {'label' if noun == 'term' else 'relation'} is used up"
+    best = max(misses, key=lambda miss: miss.score)
+    if best.obstacle:
+        reason = f"{used_up}: the best {noun} left scores {best.score:.2f}, but {best.obstacle}"
+        return Stop(reason, misses)
+    return Stop(f"{used_up}, as no other {noun} has enough evidence", misses)
 
 
 def _scored(findings: list[Finding]) -> list[Scored]:

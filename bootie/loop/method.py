@@ -123,6 +123,9 @@ class Proposal:
     withdrawn_items: list[Choice] = field(default_factory=list)
     withdrawn_patterns: list[Choice] = field(default_factory=list)
     doubted_seeds: list[Choice] = field(default_factory=list)
+    promote_from: float | None = None
+    #: For a label and an item: what keeps it out, unless that is only its score or its turn.
+    obstacle: Callable[[int, int], str] = lambda label, item: ""
 
 
 class Method(Protocol):

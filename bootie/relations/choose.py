@@ -66,7 +66,23 @@ class Chooser:
             if (support := self._support(label, item, held[label], judge.known[label]))
         ]
         considered = np.where(lexicon.open & (scores > 0), scores, np.nan)
-        return Proposal(considered, items, patterns, list(self._withdrawals()), judge.withdrawals())
+        withdrawn = list(self._withdrawals()), judge.withdrawals()
+        return Proposal(considered, items, patterns, *withdrawn, obstacle=self.obstacle)
+
+    def obstacle(self, label: int, item: int) -> str:
+        """Say what keeps a pair out, unless that is only its score or its turn."""
+        score = self.by_pair[label, item]
+        if score < self.method.promote_from:
+            return ""
+        if score <= self._rival[label, item]:
+            return f"a rival relation scores it {self._rival[label, item]:.2f}"
+        if self.lexicon.members[label, self.task.reverse[item]] and score < REVERSED_FROM:
+            return f"it is a known pair turned round, which needs {REVERSED_FROM}"
+        if not self._within_cardinality(label, np.array([item])):
+            return "one of its terms has its only partner already"
+        if not len(self.task.patterns.of(self.best_statement(label, item))):
+            return "no pattern fits its best statement"
+        return ""
 
     def best_statement(self, label: int, item: int) -> int:
         own = self.task.statements_of(item)

@@ -1,9 +1,10 @@
 """The lexicon, as it applies to text that the project has not seen."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
-from bootie.corpus.hashes import HashTable, phrase_hash
+from bootie.corpus.hashes import phrase_hash
 from bootie.corpus.matching import PhraseIndex
 from bootie.corpus.text import words_of
 from bootie.corpus.tokens import Tokens
@@ -25,19 +26,22 @@ class Dictionary:
         self.terms, self.rejected = terms, rejected
         phrases = [words_of(term.text) for term in terms]
         self._index = PhraseIndex(phrases)
-        self._numbers = HashTable([phrase_hash(words) for words in phrases])
+        # Two terms have one hash if only their case differs.
+        self._terms = defaultdict(list)
+        for term, words in zip(terms, phrases, strict=True):
+            self._terms[phrase_hash(words)].append(term)
         self._barred = {(phrase_hash(words_of(text)), label) for text, label in rejected}
 
     def find(self, tokens: Tokens) -> list[tuple[Mark, Term]]:
         """Mark every mention of every term, even where they overlap."""
         spans = self._index.find(tokens)
-        numbers = self._numbers.find(tokens.hashes(spans)).tolist()
-        found = zip(spans.start.tolist(), spans.end.tolist(), numbers, strict=True)
+        hashes = tokens.hashes(spans).tolist()
+        found = zip(spans.start.tolist(), spans.end.tolist(), hashes, strict=True)
         return [
             (Mark(start, end, term.label, term.score, f'the term "{term.text}"'), term)
-            for start, end, number in found
-            if not (term := self.terms[number]).keeps_case
-            or tokens.text(start, end) in term.spellings
+            for start, end, phrase in found
+            for term in self._terms[phrase]
+            if not term.keeps_case or tokens.text(start, end) in term.spellings
         ]
 
     def permitted(self, tokens: Tokens, marks: Iterable[Mark]) -> list[Mark]:

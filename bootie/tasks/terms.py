@@ -1,7 +1,7 @@
 """The terms task: an item is a phrase, and its view is the patterns around its mentions."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -12,7 +12,7 @@ from bootie.corpus.candidates import Candidates, find_candidates
 from bootie.corpus.hashes import HashTable, phrase_hash
 from bootie.corpus.names import Names
 from bootie.corpus.spans import Spans, lies_within
-from bootie.corpus.text import words_of
+from bootie.corpus.text import term_key, words_of
 from bootie.corpus.tokens import Tokens
 from bootie.entries import Entry
 from bootie.patterns.contexts import Contexts
@@ -33,8 +33,13 @@ class TermTask:
         given_terms: Sequence[str],
         given_patterns: Sequence[Pattern],
         earlier: TermTask | None = None,
+        exact: Collection[str] = (),
     ) -> None:
-        """An `earlier` task on the same tokens saves finding their names and candidates again."""
+        """An `earlier` task on the same tokens saves finding their names and candidates again.
+
+        The `exact` words are items apart from their other cases.
+        """
+        self._exact = exact
         self.tokens = tokens
         self._given_patterns = given_patterns
         self._mentions: tuple[np.ndarray, np.ndarray] | None = None
@@ -44,6 +49,9 @@ class TermTask:
         )
         self.occurrences = find_occurrences(tokens, self.names, self.candidates, given_terms)
         self.spans = self.occurrences.spans
+        for word in exact:
+            is_word = tokens.form_is(word.__eq__)[self.spans.start] & (self.spans.length == 1)
+            self.occurrences.hashes[is_word] = phrase_hash([word])
         self.hashes, item = np.unique(self.occurrences.hashes, return_inverse=True)
         self.item = item.astype(np.int32)
         self.size, self._items = len(self.hashes), HashTable(self.hashes)
@@ -66,14 +74,16 @@ class TermTask:
     ) -> Self:
         terms = [entry.text for entry in given if entry.kind == "term"]
         patterns = [parse_pattern(entry.key) for entry in given if entry.kind == "pattern"]
-        return cls(tokens, terms, patterns, earlier)
+        exact = {e.key for e in given if e.kind == "term" and e.key != term_key(e.key)}
+        return cls(tokens, terms, patterns, earlier, exact)
 
     def count(self, chosen: np.ndarray) -> np.ndarray:
         """Count each item's occurrences among the chosen ones."""
         return np.bincount(self.item[chosen], minlength=self.size)
 
     def find(self, term: str) -> int | None:
-        (item,) = self.items_for(np.array([phrase_hash(words_of(term))], np.uint64))
+        words = [term] if term in self._exact else words_of(term)
+        (item,) = self.items_for(np.array([phrase_hash(words)], np.uint64))
         return None if item < 0 else int(item)
 
     def items_for(self, hashes: np.ndarray) -> np.ndarray:

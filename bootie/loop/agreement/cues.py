@@ -24,19 +24,13 @@ def pattern_cues(
     lifts = lift(views.patterns, members, anchors.pattern_shares, usable)
     fit = lifts.by_item / total
 
-    rival = lexicon.best_rival(fit)
-    rejected = (lexicon.items == Standing.REJECTED).astype(np.float32)
-    if rejected.any():
-        like_rejected = lift(views.patterns, rejected, anchors.pattern_shares).by_item / total
-        rival = np.maximum(rival, like_rejected * (like_rejected > fit))
-
     listed = views.forms.listed_with
     neighbours = (listed @ lexicon.members.T).T
     promoted = np.log1p(views.task.count_extracting(holds(lexicon.patterns)))
     cues = {
         "fits the label": np.tanh(fit / 2) * 2,
         "weight of evidence": np.minimum(lifts.by_item / np.sqrt(total), 12),
-        "fits a rival": rival,
+        "fits a rival": lexicon.best_rival(fit),
         "documents that agree": views.discourses.agreement(lexicon, lifts.by_feature),
         "promoted patterns": promoted,
         "a rival's promoted patterns": lexicon.best_rival(promoted),

@@ -12,7 +12,7 @@ from scipy.cluster.vq import kmeans2
 from bootie.learn.similarity import to_centroids, to_nearest, unit
 from bootie.loop.agreement.cues import Cues
 from bootie.loop.agreement.views import Anchors, Views
-from bootie.loop.method import Embed, Lexicon, Standing, best_first
+from bootie.loop.method import Embed, Lexicon, best_first
 
 SAMPLE = 1500
 CLUSTERS = 16
@@ -42,7 +42,7 @@ class Meaning:
         self._find_rivals(sample, vectors)
 
     def cues(self, lexicon: Lexicon, members: np.ndarray, items: np.ndarray) -> Cues:
-        """Return the cues for some items, which must include all members and rejected items."""
+        """Return the cues for some items, which must include all members."""
         vectors = unit(self._raw(items) - self._centre)
         roles = unit(vectors @ self._to_roles)
         members, seeds = members[:, items], self.anchors.weights[:, items]
@@ -50,17 +50,12 @@ class Meaning:
         role = to_centroids(roles, members)
         nearest = to_nearest(vectors, members, NEIGHBOURS)
 
-        rival = lexicon.best_rival(label)
-        is_rejected = lexicon.items[:, items] == Standing.REJECTED
-        if is_rejected.any():
-            rejected = to_nearest(vectors, is_rejected, 1)
-            rival = np.maximum(rival, rejected * (rejected > to_nearest(vectors, members, 1)))
         clusters = self._joint(items, vectors) @ self._clusters.T
         return {
             "like the label": np.minimum(label, 0.4),
             "like its nearest members": nearest,
             "in the label's role": role,
-            "like a rival": rival,
+            "like a rival": lexicon.best_rival(label),
             "like a rival's seeds": lexicon.best_rival(seed),
             "in a rival's role": lexicon.best_rival(role),
             "among found rivals": clusters[:, self._is_rival].max(axis=1, initial=0)

@@ -1,6 +1,7 @@
 """What to promote, withdraw and doubt, given the scores."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -39,17 +40,28 @@ class Agreement:
 
         judge = PatternJudge(task, lexicon, probability)
         patterns = judge.promotions()
-        items = []
+
+        def support(label: int, item: int) -> list[int]:
+            own = task.patterns_of(item)
+            return judge.support(label, own, scores.patterns.by_feature[label, own], patterns)
+
+        def obstacle(label: int, item: int) -> str:
+            if probability[label, item] < PROMOTE_FROM:
+                return ""
+            if not is_scored[item]:
+                return "that is a first estimate, and too many are ahead for it to be confirmed"
+            if not leads[label, item]:
+                return f"a rival label scores it {rival[label, item]:.2f}"
+            return "" if support(label, item) else "it shares no telling pattern with a known term"
+
+        items: list[Choice] = []
         for label, row in enumerate(probability):
-            chosen: list[Choice] = []
-            for item in best_first(row, leads[label], 2 * quota + 50):
-                own = task.patterns_of(item)
-                lifts = scores.patterns.by_feature[label, own]
-                if len(chosen) < quota and (support := judge.support(label, own, lifts, patterns)):
-                    chosen.append(
-                        Choice(item, label, row[item], support, _detail(scores, label, item))
-                    )
-            items += chosen
+            supported = (
+                Choice(item, label, row[item], own, _detail(scores, label, item))
+                for item in best_first(row, leads[label], task.size)
+                if (own := support(label, item))
+            )
+            items += islice(supported, quota)
         return Proposal(
             np.where(lexicon.open & (probability > 0), probability, np.nan),
             items,
@@ -57,6 +69,8 @@ class Agreement:
             list(_withdrawals(lexicon, scores, rival)),
             judge.withdrawals(),
             list(_doubts(lexicon, scores, rival)),
+            PROMOTE_FROM,
+            obstacle,
         )
 
 

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from bootie.learn.lift import Lift
 from bootie.loop.agreement import cues
-from bootie.loop.agreement.answers import corrections, likeness
+from bootie.loop.agreement.answers import likeness, penalties
 from bootie.loop.agreement.meaning import Meaning
 from bootie.loop.agreement.views import Anchors, Views, anchor_weights
 from bootie.loop.method import Embed, Lexicon, Standing, best_first
@@ -62,7 +62,9 @@ class Scorer:
 
         vouched = {} if lexicon.by_pairs is None else {"pairs": PAIR_WEIGHT * lexicon.by_pairs}
         odds += sum(vouched.values())
-        newcomers = lexicon.open & views.forms.is_candidate
+        # A rejected term keeps its place, or the next would be scored afresh, and perhaps higher.
+        is_rejected = (lexicon.items == Standing.REJECTED) & ~lexicon.best_rival(lexicon.members)
+        newcomers = (lexicon.open | is_rejected & lexicon.available) & views.forms.is_candidate
         chosen = (anchors.weights > 0) | (lexicon.items != Standing.NONE)
         for row, (values, is_new) in enumerate(zip(odds, newcomers, strict=True)):
             chosen[row, best_first(values, is_new, SHORTLIST + 3 * quota)] = True
@@ -80,9 +82,7 @@ class Scorer:
         parts |= {view: part[:, scored] for view, part in vouched.items()}
         odds[:, scored] = sum(parts.values())
         if (lexicon.items == Standing.REJECTED).any():
-            parts["your answers"] = corrections(
-                views, self._meaning, lexicon, scored, odds[:, scored]
-            )
+            parts["your answers"] = penalties(views, self._meaning, lexicon, scored)
             odds[:, scored] += parts["your answers"]
         return Scores(expit(odds) * views.forms.is_candidate, scored, found, parts, lifts)
 
