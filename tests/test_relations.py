@@ -375,3 +375,13 @@ def test_tag_heeds_rejections_of_what_the_corpus_never_had(grown):
     grown.reject("Clara Hensby -> Wendel Optics", "in a film, [Y] hired [X]")
 
     assert [relations_in(grown, text) for text in texts] == [[], []]
+
+
+def test_tag_finds_the_first_of_two_relations(small):
+    text = "Ada Reed was born in Oslo. Bo Lind works for Acme."
+    small(text, born=["[X] was born in [Y]"], works=["[X] works for [Y]"])
+
+    with Project() as project:
+        found = next(project.tag(texts=[text])).relations
+
+    assert [relation.label for relation in found] == ["born", "works"]

@@ -77,7 +77,7 @@ class RelationTagger:
                 f"the {side} of {name}",
             )
             for (start, end), slot, side in zip(
-                places, self._types.labels[2 * label :], ("head", "tail"), strict=True
+                places, self._types.labels[2 * label : 2 * label + 2], ("head", "tail"), strict=True
             )
         )
         head_text, tail_text = map(arguments.text, arguments.meant[sides])
