@@ -9,7 +9,7 @@ from typing import Any
 from benchmarks.corpora import Corpora, Row
 from benchmarks.costs import BOOTIE, measure, stock_spacy
 from bootie import Project
-from bootie.actions.evaluate import measures
+from bootie.tagging.evaluate import measures
 
 Records = list[dict[str, Any]]
 MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"

@@ -14,7 +14,6 @@ from benchmarks.corpora import Corpora, Row
 from benchmarks.costs import BOOTIE, measure, mebibytes
 from benchmarks.growing import grown
 from bootie import Project
-from bootie.actions.jobs import methods_for
 
 SIZES = (30_000, 300_000, 3_000_000)
 FIELDS = ("id", "text", "title", "attributes", "infobox", "start", "end", "word")
@@ -114,7 +113,7 @@ def _methods(corpora: Corpora, name: str, size: int) -> Cells:
     if not made.exists():
         measure(BOOTIE, "init", *_inputs(corpora, task, _text(corpora, task, size)), "--db", made)
     with Project(made) as project:
-        _, *others = methods_for(project.db)
+        _, *others = project.spec.useful_methods(project.db)
         if others and not project.db["vectors"].count:
             # So that no method is charged for the encoder's work on the documents.
             project.iterate()

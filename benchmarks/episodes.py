@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.corpora import Gold, plain
-from bootie.coupling import Coupling
-from bootie.loop.agreement.method import Agreement
-from bootie.loop.agreement.scoring import Scores
-from bootie.loop.iterate import growing_quota
-from bootie.loop.method import Lexicon, Standing, known
-from bootie.tasks.terms import TermTask
+from bootie.labels import Coupling
+from bootie.loop.iteration import Quota
+from bootie.loop.lexicon import Lexicon, Status, known
+from bootie.tasks.terms.agreement import Agreement, Scores
+from bootie.tasks.terms.corpus import TermCorpus
+from bootie.tasks.terms.methods import GROWTH
 
 LABELS = {
     "conll2003": ("LOC", "MISC", "ORG", "PER"),
@@ -43,9 +43,9 @@ class Outcome(NamedTuple):
     recall: float  # Of gold strings that are seen twice or more.
 
 
-def episodes(corpus: str) -> Iterator[Episode]:
+def episodes(set_name: str) -> Iterator[Episode]:
     """Cover the ways that people start: many labels or one, terms or patterns, any size."""
-    labels = LABELS[corpus]
+    labels = LABELS[set_name]
     whole = Episode(labels)
     yield from (whole, replace(whole, until_done=True), replace(whole, draw=1))
     yield from (replace(whole, encoder=False), replace(whole, encoder=False, until_done=True))
@@ -59,42 +59,42 @@ def episodes(corpus: str) -> Iterator[Episode]:
         yield replace(alone, words=30_000, encoder=False)
         yield replace(alone, words=5_000, seeds=3, patterns=1)
         yield replace(alone, words=600, seeds=2, patterns=draw % 2, encoder=draw < 2)
-    if corpus in RARE_LABELS:
-        yield Episode(RARE_LABELS[corpus])
+    if set_name in RARE_LABELS:
+        yield Episode(RARE_LABELS[set_name])
 
 
 class Run:
     """One episode, with the gold label of every item."""
 
-    def __init__(self, episode: Episode, task: TermTask, gold: Gold, texts: list[str]) -> None:
-        self.episode, self.task, self.gold = episode, task, gold
+    def __init__(self, episode: Episode, corpus: TermCorpus, gold: Gold, texts: list[str]) -> None:
+        self.episode, self.corpus, self.gold = episode, corpus, gold
         labels = np.array([gold.label.get(plain(text), "") for text in texts])
         self.truth = labels == np.array(episode.labels)[:, None]
         self.seen = np.array(
             [gold.counts[plain(t)].total() if plain(t) in gold.label else 0 for t in texts]
         )
         items = np.zeros(self.truth.shape, np.int8)
-        patterns = np.zeros((len(self.truth), task.patterns.size), np.int8)
+        patterns = np.zeros((len(self.truth), corpus.patterns.size), np.int8)
         for label, truth in enumerate(self.truth):
-            items[label, self._seed_terms(truth)] = Standing.GIVEN
-            patterns[label, self._seed_patterns(truth)] = Standing.GIVEN
-        available, confidence = task.has_mention(known(items)), np.zeros(items.shape, np.float32)
+            items[label, self._seed_terms(truth)] = Status.GIVEN
+            patterns[label, self._seed_patterns(truth)] = Status.GIVEN
+        available, confidence = corpus.has_mention(known(items)), np.zeros(items.shape, np.float32)
         self.lexicon = Lexicon(
             list(episode.labels), Coupling({}), 1, items, patterns, available, confidence
         )
 
     def iterations(self, method: Agreement) -> Iterator[tuple[Lexicon, Scores]]:
         for _ in range(59 if self.episode.until_done else 20):
-            quota = growing_quota(self.lexicon, 10) if self.episode.until_done else 10
-            scores = method.scorer.score(self.task, self.lexicon, quota)
+            quota = Quota(10, GROWTH * self.episode.until_done).given(self.lexicon.most_promoted)
+            scores = method.scorer.score(self.corpus, self.lexicon, quota)
             yield self.lexicon, scores
-            proposal = method.choose(self.task, self.lexicon, scores, quota)
+            proposal = method.choose(self.corpus, self.lexicon, scores, quota)
             if not proposal.items:
                 return
-            self.lexicon = self.lexicon.after(self.task, proposal)
+            self.lexicon = self.lexicon.after(self.corpus, proposal)
 
     def outcome(self) -> Outcome:
-        promoted = self.lexicon.items == Standing.PROMOTED
+        promoted = self.lexicon.items == Status.PROMOTED
         right = promoted & self.truth
         wanted = sum(len(self.gold.terms(label, seen=2)) for label in self.episode.labels)
         return Outcome(
@@ -110,8 +110,8 @@ class Run:
 
     def _seed_patterns(self, truth: np.ndarray) -> np.ndarray:
         """Pick patterns as a person would: mostly right, and of middling reach."""
-        table = self.task.patterns
-        right = self.task.extracts.T @ truth
+        table = self.corpus.patterns
+        right = self.corpus.extracts.T @ truth
         good = table.has_word & (right >= 0.6 * table.item_counts) & (right >= 2) & (right <= 40)
         best = np.argsort(-right * good)[: min(good.sum(), 5 * self.episode.patterns)]
         return best[::5]

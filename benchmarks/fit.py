@@ -18,11 +18,11 @@ from scipy.special import expit
 from benchmarks.corpora import Corpora, Gold
 from benchmarks.episodes import LABELS, Episode, Outcome, Run, episodes
 from bootie import Project
-from bootie.corpus.workers import ONE_THREAD
-from bootie.loop.agreement.method import Agreement
-from bootie.loop.agreement.scoring import WEIGHTS_FILE, Scores, Weights
-from bootie.loop.method import Lexicon, best_first
-from bootie.loop.workspace import Workspace
+from bootie.learn.views import Weights
+from bootie.loop.lexicon import Lexicon, best_first
+from bootie.parallel.workers import ONE_THREAD
+from bootie.tasks.terms.agreement import WEIGHTS_FILE, Agreement, Scores
+from bootie.tasks.terms.lexicon import LoadedTerms
 
 PENALTY = 30
 # For relations. No practice run has the first two, and in plainer text than theirs the last tells.
@@ -30,7 +30,7 @@ SET_BY_JUDGEMENT = ("a seed pattern", "have their slots' labels", "a member's pa
 
 
 class Examples(NamedTuple):
-    cues: dict[tuple[str, str], np.ndarray]  # By view and name.
+    features: dict[tuple[str, str], np.ndarray]  # By view and name.
     is_right: np.ndarray
 
 
@@ -48,31 +48,31 @@ def examples(run: Run, lexicon: Lexicon, scores: Scores, random: np.random.Gener
             labels += [label] * len(chosen)
             places += chosen
     shape = (len(lexicon.labels), len(scores.scored))
-    cues = {
+    features = {
         (view, name): np.broadcast_to(values, shape)[labels, places].astype(np.float32)
-        for view, view_cues in scores.cues.items()
-        for name, values in view_cues.items()
+        for view, view_features in scores.features.items()
+        for name, values in view_features.items()
     }
-    return Examples(cues, run.truth[labels, scores.scored[places]])
+    return Examples(features, run.truth[labels, scores.scored[places]])
 
 
 def practise(
-    data: Path, folder: Path, corpus: str, weights: dict[str, Weights]
+    data: Path, folder: Path, set_name: str, weights: dict[str, Weights]
 ) -> list[tuple[Episode, Outcome, list[Examples]]]:
     logging.getLogger("bootie").setLevel(logging.ERROR)
 
     @cache
-    def load(words: int | None) -> tuple[Workspace, Gold, list[str]]:
-        records = Corpora(data, folder).records(corpus, "train", words)
-        path = folder / f"{corpus}-{words}.db"
+    def load(words: int | None) -> tuple[LoadedTerms, Gold, list[str]]:
+        records = Corpora(data, folder).records(set_name, "train", words)
+        path = folder / f"{set_name}-{words}.db"
         if not path.exists():
             text = Corpora(data, folder).write_text(path.stem, records)
             Project.init(path, corpus=text, workers=1).close()
-        workspace = Workspace(Project(path).db)
-        workspace.refresh()
-        task = workspace.task
-        first = task.spans.where(np.unique(task.item, return_index=True)[1])
-        return workspace, Gold(corpus, records), list(map(task.tokens.text, *first, strict=True))
+        loaded = LoadedTerms(Project(path).db)
+        loaded.refresh()
+        corpus = loaded.corpus
+        first = corpus.spans.where(np.unique(corpus.item, return_index=True)[1])
+        return loaded, Gold(set_name, records), list(map(corpus.tokens.text, *first, strict=True))
 
     @cache
     def method(words: int | None, encoder: bool) -> Agreement:
@@ -81,33 +81,35 @@ def practise(
         return agreement
 
     results, random = [], np.random.default_rng(0)
-    for episode in episodes(corpus):
-        workspace, gold, texts = load(episode.words)
-        run = Run(episode, workspace.task, gold, texts)
+    for episode in episodes(set_name):
+        loaded, gold, texts = load(episode.words)
+        run = Run(episode, loaded.corpus, gold, texts)
         found = [
             examples(run, lexicon, scores, random)
             for lexicon, scores in run.iterations(method(episode.words, episode.encoder))
             if episode.until_done or episode.words or lexicon.iteration % 3 == 1
         ]
-        with workspace.db.atomic():
-            workspace.embeddings.save()
+        with loaded.db.atomic():
+            loaded.embeddings.save()
         results.append((episode, run.outcome(), found))
     return results
 
 
 def fit(found: Sequence[Examples], old: Weights) -> Weights:
     """Fit a logistic regression in which every cue keeps the sign that it has."""
-    names = [(view, name) for view, cues in old.items() for name in cues]
-    found = [batch for batch in found if set(names) <= set(batch.cues)]
-    cues = np.concatenate([np.column_stack([b.cues[name] for name in names]) for b in found])
+    names = [(view, name) for view, features in old.items() for name in features]
+    found = [batch for batch in found if set(names) <= set(batch.features)]
+    features = np.concatenate(
+        [np.column_stack([b.features[name] for name in names]) for b in found]
+    )
     is_right = np.concatenate([batch.is_right for batch in found])
-    scale = np.where(cues.std(axis=0) > 1e-3, cues.std(axis=0), 1)
-    cues = (cues / scale).astype(np.float64)
+    scale = np.where(features.std(axis=0) > 1e-3, features.std(axis=0), 1)
+    features = (features / scale).astype(np.float64)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = cues @ weights
+        odds = features @ weights
         value = np.sum(np.logaddexp(0, odds) - is_right * odds) + PENALTY * weights @ weights / 2
-        return value, cues.T @ (expit(odds) - is_right) + PENALTY * weights
+        return value, features.T @ (expit(odds) - is_right) + PENALTY * weights
 
     start = np.array([old[view][name] for view, name in names])
     bounds = [
@@ -138,16 +140,18 @@ def _bounds(view: str, name: str, weight: float, unit: float) -> tuple[float | N
 def main(data: Path, rounds: int, without: tuple[str, ...], folder: Path | None) -> None:
     """Refit bootie/loop/agreement/weights.json on the train parts of the corpora in DATA."""
     weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-    corpora = [corpus for corpus in LABELS if corpus not in without]
+    corpora = [set_name for set_name in LABELS if set_name not in without]
     found: list[Examples] = []
     with tempfile.TemporaryDirectory() as scratch, loky.ProcessPoolExecutor(env=ONE_THREAD) as pool:
         for _ in range(rounds):
             jobs = [
                 pool.submit(practise, data, folder or Path(scratch), c, weights) for c in corpora
             ]
-            for corpus, job in zip(corpora, jobs, strict=True):
+            for set_name, job in zip(corpora, jobs, strict=True):
                 for episode, outcome, batches in job.result():
-                    click.echo(json.dumps({"corpus": corpus} | asdict(episode) | outcome._asdict()))
+                    click.echo(
+                        json.dumps({"corpus": set_name} | asdict(episode) | outcome._asdict())
+                    )
                     found += batches
             weights = {name: fit(found, old) for name, old in weights.items()}
     Path(str(WEIGHTS_FILE)).write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")

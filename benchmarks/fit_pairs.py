@@ -14,12 +14,11 @@ import numpy as np
 from benchmarks.corpora import Corpora, Seeds
 from benchmarks.fit import Examples, fit
 from benchmarks.relations import PairGold
-from bootie.loop.agreement.scoring import Weights
-from bootie.loop.method import best_first
-from bootie.loop.workspace import Workspace
-from bootie.relations.choose import Chooser
-from bootie.relations.scoring import WEIGHTS_FILE, PairAgreement
-from bootie.relations.workspace import Relations
+from bootie.learn.views import Weights
+from bootie.loop.lexicon import best_first
+from bootie.tasks.relations.agreement import WEIGHTS_FILE, Chooser, PairAgreement
+from bootie.tasks.relations.lexicon import LoadedPairs
+from bootie.tasks.terms.lexicon import LoadedTerms
 
 EPISODES = {"conll04": 12, "redocred": 20}
 RELATIONS, ITERATIONS, QUOTA = 25, 7, 5
@@ -33,22 +32,22 @@ def episodes(gold: PairGold, number: int) -> Iterator[Seeds]:
 
 
 def practise(
-    relations: Relations, gold: PairGold, weights: dict[str, Weights]
+    relations: LoadedPairs, gold: PairGold, weights: dict[str, Weights]
 ) -> tuple[float, list[Examples]]:
     """Run the loop with nothing stored, and return its yield and samples of what it weighed."""
-    task, lexicon, chance = relations.task, relations.lexicon(), np.random.default_rng(0)
+    corpus, lexicon, chance = relations.corpus, relations.lexicon(), np.random.default_rng(0)
     method = PairAgreement(relations.views)
     method.weights, found, right = weights, [], 0
 
     def is_right(label: int, item: int) -> bool:
-        head, tail = task.pair(item)
+        head, tail = corpus.pair(item)
         return gold.is_right({"head": head, "tail": tail, "label": lexicon.labels[label]})
 
     for _ in range(ITERATIONS):
         chooser = Chooser(relations.views, lexicon, relations.types(), method, QUOTA)
         scores = chooser.scores
         assert scores.scored is not None
-        items, drawn = task.item[scores.scored], []
+        items, drawn = corpus.item[scores.scored], []
         for label, row in enumerate(chooser.by_statement[:, scores.scored]):
             ranked = best_first(row, lexicon.open[label, items] & (row > 0), 400)
             if lexicon.iteration % 3 == 1 and len(ranked):
@@ -58,17 +57,17 @@ def practise(
                 drawn += [(label, place) for place in np.unique(places).tolist()]
         if drawn:
             shape, at = (len(lexicon.labels), len(items)), tuple(np.array(drawn).T)
-            cues = {
+            features = {
                 (view, name): np.broadcast_to(values, shape)[at].astype(np.float32)
-                for view, view_cues in scores.cues.items()
-                for name, values in view_cues.items()
+                for view, view_features in scores.features.items()
+                for name, values in view_features.items()
             }
             found.append(
-                Examples(cues, np.array([is_right(n, items[place]) for n, place in drawn]))
+                Examples(features, np.array([is_right(n, items[place]) for n, place in drawn]))
             )
         proposal = chooser.proposal()
         right += sum(is_right(choice.label, choice.index_) for choice in proposal.items)
-        lexicon = lexicon.after(task, proposal)
+        lexicon = lexicon.after(corpus, proposal)
     return right / (ITERATIONS * QUOTA * len(lexicon.labels)), found
 
 
@@ -85,18 +84,18 @@ def main(data: Path, rounds: int, without: tuple[str, ...], cache: Path | None) 
     with tempfile.TemporaryDirectory() as folder:
         corpora = Corpora(data, cache or Path(folder))
         for _ in range(rounds):
-            for corpus in sorted(set(EPISODES) - set(without)):
-                gold, yields = PairGold(corpora.records(corpus, "train")), []
-                for seeds in episodes(gold, EPISODES[corpus]):
-                    with corpora.project(corpus, seeds, "train") as project:
-                        workspace = Workspace(project.db)
-                        workspace.refresh()
-                        share, batches = practise(Relations(workspace).refreshed(), gold, weights)
+            for set_name in sorted(set(EPISODES) - set(without)):
+                gold, yields = PairGold(corpora.records(set_name, "train")), []
+                for seeds in episodes(gold, EPISODES[set_name]):
+                    with corpora.project(set_name, seeds, "train") as project:
+                        loaded = LoadedTerms(project.db)
+                        loaded.refresh()
+                        share, batches = practise(LoadedPairs(loaded).refreshed(), gold, weights)
                         with project.db.atomic():
-                            workspace.embeddings.save()
+                            loaded.embeddings.save()
                     yields.append(share)
                     found += batches
-                click.echo(f"{corpus}: yield {mean(yields):.3f}")
+                click.echo(f"{set_name}: yield {mean(yields):.3f}")
             weights = {name: fit(found, old) for name, old in weights.items()}
     Path(str(WEIGHTS_FILE)).write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 

@@ -11,7 +11,7 @@ import pycrfsuite
 
 from benchmarks.corpora import Corpora, Row, f1
 from bootie import Project
-from bootie.corpus.text import TOKEN, shape_of
+from bootie.text.words import TOKEN, shape_of
 
 CORPUS, WORDS, DRAWS = "bc2gm", 5000, 5
 

@@ -20,9 +20,9 @@ from sklearn.semi_supervised import LabelPropagation
 from benchmarks.corpora import Corpora, Row, plain
 from benchmarks.topics import DRAWS, webkb_labelled
 from bootie import learn
-from bootie.labelling.learners import ALPHA
 from bootie.learn.graphs import walk_probabilities
 from bootie.learn.naive_bayes import EvenBayes
+from bootie.tasks.classify.methods import ALPHA
 
 # Each class joins a post from one group to a post from another, so the views are independent.
 NEWS_2X2 = (

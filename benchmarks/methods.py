@@ -8,7 +8,9 @@ from matplotlib.figure import Figure
 
 from benchmarks.corpora import Corpora, Gold, Row, promoted, term_yield
 from bootie import Project
-from bootie.loop.methods import DEFAULT_METHOD, SNOWBALLS, TASKS
+from bootie.entries import DEFAULT_METHOD
+from bootie.tasks.base import specs
+from bootie.tasks.terms.methods import SNOWBALLS
 
 SETS = ("conll2003", "bc5cdr", "bc2gm")
 PLOT = Path(__file__).parent.parent / "docs/precision.png"
@@ -25,7 +27,7 @@ def rows(corpora: Corpora) -> Iterator[Row]:
     figure = Figure(figsize=(11, 3.6), layout="constrained")
     plots = dict(zip(SETS, figure.subplots(1, len(SETS), sharey=True), strict=True))
     runs = [
-        *((method, {}) for method in TASKS["terms"] if method not in SNOWBALLS),
+        *((method, {}) for method in specs()["terms"].methods if method not in SNOWBALLS),
         *((DEFAULT_METHOD, less) for less in WITH_LESS),
     ]
     for number, (method, options) in enumerate(runs):

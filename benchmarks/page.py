@@ -18,8 +18,8 @@ from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.corpora import Corpora, Row
 from benchmarks.costs import BOOTIE
-from bootie import Project
 from bootie.store import connection
+from bootie.web.summaries import PageProject
 
 REPEATS = 15
 WAITING = 202
@@ -33,7 +33,7 @@ def rows(corpora: Corpora) -> Iterator[Row]:
 
 def timings(path: Path) -> Iterator[Row]:
     yield "request", "first", "median", "slowest of the rest"
-    with Project(path) as project:
+    with PageProject(path) as project:
         term = project.browse("terms", sort="-iteration").rows[0]["term"]
         common = project.browse("terms", sort="-mentions").rows[0]["term"]
         document = project.examples(common)[0].document
@@ -108,7 +108,7 @@ def _timed(name: str, request: Callable[[], None]) -> Row:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, Project(sys.argv[1]) as original:
+    with tempfile.TemporaryDirectory() as folder, PageProject(sys.argv[1]) as original:
         connection.copy(original.db, Path(folder, "copy.db"))
         for row in timings(Path(folder, "copy.db")):
             print("|", " | ".join(map(str, row)), "|", flush=True)

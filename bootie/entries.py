@@ -11,10 +11,9 @@ REJECTED, WITHDRAWN, REMOVED = "rejected", "withdrawn", "removed"
 MERGED, SEPARATED, SKIPPED = "merged", "separated", "skipped"
 GIVEN = (SEED, ACCEPTED)
 HELD = (*GIVEN, PROMOTED)
-
-
 # Between a pair's terms in its text. Its key has a tab there.
 ARROW = " → "
+DEFAULT_METHOD = "agreement"
 
 
 def is_relational(kind: str, key: str) -> bool:
@@ -35,3 +34,11 @@ class Entry(NamedTuple):
 
 def held_labels(entries: Iterable[Entry]) -> list[str]:
     return sorted({entry.label for entry in entries if entry.status in HELD})
+
+
+class Named(NamedTuple):
+    """Something to decide on, as the user wrote it."""
+
+    text: str
+    label: str | None
+    origin: str = ""

@@ -63,7 +63,7 @@ class Infoboxes(NamedTuple):
     schemas: list[dict[str, Any]]  # A row for each attribute of each class.
 
 
-class Status(NamedTuple):
+class ProjectStatus(NamedTuple):
     documents: int
     model: str
     encoder: str
@@ -120,7 +120,7 @@ class Reason(NamedTuple):
     example: Mention | None  # None if its documents have since been removed.
 
 
-class Step(NamedTuple):
+class Derivation(NamedTuple):
     kind: str
     text: str
     label: str
@@ -135,7 +135,7 @@ class Step(NamedTuple):
 
 class Explanation(NamedTuple):
     text: str
-    chains: list[list[Step]]  # For each label that it stands under: from it back to a seed.
+    chains: list[list[Derivation]]  # For each label that it stands under: from it back to a seed.
     why_not: list[str]  # If no label holds it.
     account: tuple[str, ...] = ()  # For attributes, how an article came by its class and values.
 

@@ -7,17 +7,27 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bootie.corpus.files import JSON_LINES, TABLES, Found, find_files, format_of, uncompressed
-from bootie.corpus.formats import Reading
-from bootie.corpus.opening import read_lines
-from bootie.corpus.records import field_name, field_value, read_json_lines
-from bootie.corpus.tables import first_row, read_table
-from bootie.corpus.text import term_key
-from bootie.coupling import SIDES
+from sqlite_utils import Database
+
 from bootie.entries import ARROW, REJECTED, SEED, WITHDRAWN, Entry, Kind
-from bootie.errors import BootieError
+from bootie.errors import BootieError, quoted
+from bootie.labels import FILE_NAME, SIDES
 from bootie.patterns.notation import is_pattern, parse_pattern
 from bootie.patterns.pair_notation import is_pair_pattern, parse_pair_pattern
+from bootie.readers.documents import as_paths
+from bootie.readers.files import (
+    JSON_LINES,
+    TABLES,
+    Found,
+    find_files,
+    format_of,
+    read_lines,
+    uncompressed,
+)
+from bootie.readers.formats import Reading
+from bootie.readers.records import field_name, field_value, first_row, read_json_lines, read_table
+from bootie.store import reports
+from bootie.text.words import term_key
 
 FORMATS = (".txt", *TABLES, *JSON_LINES)
 LONGEST_TERM = 50
@@ -43,6 +53,19 @@ def identify(text: str) -> tuple[Kind, str, str]:
     if len(cells) == 1:
         return _identify_term(text)
     return identify_pair(*map(_unquoted, cells))
+
+
+def identify_in(db: Database, text: str) -> tuple[Kind, str, str]:
+    """As `identify`, but a project may have it as an exact seed, or as a pair with an arrow."""
+    kind, key, tidy = identify(text)
+    if kind == "term" and key != tidy and reports.is_decided(db, tidy):
+        return kind, tidy, tidy
+    if reports.relations(db) and not reports.entries(db, kind, key):
+        kind, key, tidy = identify(with_tab(text))
+        if kind == "pair" and not reports.entries(db, kind, key):
+            meant = reports.pairs_written_as(db, *tidy.split(ARROW, 1))
+            return (kind, *meant[0]) if len(meant) == 1 else (kind, key, tidy)
+    return kind, key, tidy
 
 
 def _unquoted(cell: str) -> str:
@@ -209,3 +232,32 @@ def _seed(line: str, label: str, origin: str) -> Entry:
         raise BootieError(f"{origin}: {error}") from None
     label = unicodedata.normalize("NFC", label)
     return Entry(kind, key, text, label, REJECTED if negated else SEED, origin)
+
+
+class SeedFiles(NamedTuple):
+    seeds: list[Entry]
+    files: list[Path]
+    label_files: list[Path]
+    labelled_files: list[Path]  # Those of the files that hold documents.
+    named: list[Seed]  # Those that came with a canonical name.
+
+
+def read_seed_files(given: Any, reading: Reading) -> SeedFiles:
+    """Read files and folders of seeds, or take lines by label."""
+    if isinstance(given, Mapping):
+        return SeedFiles(seeds_from(given), [], [], [], [])
+    found = seed_files(as_paths(given))
+    if others := [p.name for p in found.skipped if p.name != FILE_NAME and p.name[0] != "."]:
+        logger.warning(f"Skipped {quoted(others)} among the seeds: name seed files *.txt.")
+    beside = {path.with_name(FILE_NAME) for path in found.files}
+    label_files = sorted(path for path in beside if path.exists())
+    files = [path for path in found.files if path.name != FILE_NAME]
+    labelled = [path for path in files if holds_documents(path, reading)]
+    read = read_seeds([path for path in files if path not in labelled], reading.encoding)
+    seeds = [seed.entry for seed in read]
+    if given and not seeds and not labelled and (files or not label_files):
+        raise BootieError(
+            f"There are no seeds in {', '.join(map(str, as_paths(given)))}.\n"
+            'Write one term, or one pattern such as "[X] was hired", on each line.'
+        )
+    return SeedFiles(seeds, files, label_files, labelled, [seed for seed in read if seed.canonical])

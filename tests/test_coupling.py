@@ -1,7 +1,7 @@
 import pytest
 from conftest import column, write
 
-from bootie.coupling import Coupling
+from bootie.labels import Coupling
 
 pytestmark = pytest.mark.usefixtures("sample")
 

@@ -8,8 +8,10 @@ from pathlib import Path
 from conftest import COMMAND, ROOT, column
 
 from bootie.cli import main
-from bootie.export.formats import FORMATS
-from bootie.loop.methods import METHODS
+from bootie.tasks.base import specs
+
+METHODS = {name for spec in specs().values() for name in spec.methods}
+FORMATS = {name for spec in specs().values() for name in spec.exports}
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)

@@ -5,8 +5,10 @@ import socket
 import subprocess
 import sys
 import zipfile
+from graphlib import TopologicalSorter
 from pathlib import Path
 
+import grimp
 import pytest
 from conftest import COMMAND, QUICK, ROOT, state, write
 
@@ -42,7 +44,7 @@ def test_completion(typed, offered):
 
 
 def test_once_the_models_are_here_nothing_reaches_the_network(trained, bootie, monkeypatch):
-    from bootie.corpus.encoder import _loaded
+    from bootie.models.encoder import _loaded
 
     attempts = []
     monkeypatch.setattr(socket.socket, "connect", lambda _, address: attempts.append(address))
@@ -117,3 +119,11 @@ def test_a_read_only_project_can_be_read_and_says_why_it_cannot_change(sample, b
     assert "Idris Maalouk" in bootie("terms").stdout
     assert "is read-only" in bootie("iterate", status=1).stderr
     assert Path("patterns.db").exists()
+
+
+def test_no_import_goes_in_a_circle_even_inside_a_function():
+    graph = grimp.build_graph("bootie", cache_dir=None)
+
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+
+    assert "bootie.project" in TopologicalSorter(imports).static_order()

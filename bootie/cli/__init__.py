@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from bootie.cli import ask, attributes, build, deploy, look, review, steer
-from bootie.cli.bars import bars_for_stages
-from bootie.cli.output import note
+from bootie.cli import attributes, build, deploy, look, steer
+from bootie.cli.output import bars_for_stages, note
+from bootie.cli.steer import audit, merge, queue, review, separate, variants
 from bootie.errors import BootieError
 from bootie.safe_text import harmless
 
@@ -57,18 +57,19 @@ main = _Commands(
         build.switch,
         steer.accept,
         steer.reject,
-        ask.queue,
-        ask.audit,
-        ask.variants,
-        ask.merge,
-        ask.separate,
+        queue,
+        audit,
+        variants,
+        merge,
+        separate,
         steer.undo,
         steer.rewind,
-        review.review,
+        review,
         deploy.tag,
         deploy.train,
         deploy.evaluate,
         deploy.export,
     ],
 )
+
 click.version_option(package_name="bootie")(main)

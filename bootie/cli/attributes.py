@@ -8,7 +8,7 @@ from bootie.cli import options
 from bootie.cli.output import print_rows, say
 from bootie.errors import BootieError, count
 from bootie.project import Project
-from bootie.results import ATTRIBUTE_COLUMNS, Infoboxes, Run, Status
+from bootie.results import ATTRIBUTE_COLUMNS, Infoboxes, ProjectStatus, Run
 
 ATTRIBUTES_SHOWN = 12
 SCHEMA_COLUMNS = ("infobox", "articles", "attribute", "given", "examples", "filled")
@@ -19,7 +19,7 @@ SCHEMA_COLUMNS = ("infobox", "articles", "attribute", "given", "examples", "fill
 @options.with_project
 def attributes(project: Project, form: str | None) -> None:
     """List the attribute values that were filled in."""
-    if project.task != "attributes":
+    if not project.spec.fills_values:
         raise BootieError(
             f'The task here is {project.task}.\nMake one with "bootie init --task attributes".'
         )
@@ -48,7 +48,9 @@ def print_run(project: Project, run: Run) -> None:
         say(f"Stopped: {run.stop.reason}.")
 
 
-def print_status(project: Project, status: Status, infoboxes: Infoboxes, form: str | None) -> None:
+def print_status(
+    project: Project, status: ProjectStatus, infoboxes: Infoboxes, form: str | None
+) -> None:
     if form:
         print_rows(infoboxes.schemas, SCHEMA_COLUMNS, form)
         return

@@ -3,20 +3,17 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from typing import Any
 
 import click
 
 from bootie.cli import attributes, options
-from bootie.cli.bars import progress_bar
-from bootie.cli.output import say
+from bootie.cli.output import progress_bar, say
 from bootie.errors import count
-from bootie.loop.methods import METHODS, TASKS
 from bootie.project import Project
-from bootie.project.base import Progress
 from bootie.results import Iteration, Miss, Scored
+from bootie.tasks.base import specs
 
 PATTERNS_SHOWN = 3
 
@@ -24,7 +21,7 @@ PATTERNS_SHOWN = 3
 @click.command()
 @options.seeds
 @options.corpus
-@click.option("--task", type=click.Choice(TASKS), default="terms", help="What to label.")
+@click.option("--task", type=click.Choice(specs()), default="terms", help="What to label.")
 @click.option(
     "--word",
     metavar="WORD",
@@ -49,8 +46,8 @@ PATTERNS_SHOWN = 3
 @options.db
 def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     """Make a project from seeds and a corpus (by default, corpora/)."""
-    with _parsing_bar() as progress:
-        project = Project.init(db, corpus=corpus or "corpora", progress=progress, **arguments)
+    with progress_bar("Reading"):
+        project = Project.init(db, corpus=corpus or "corpora", **arguments)
     with project:
         status = project.status()
     if status.infoboxes:
@@ -74,7 +71,7 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
 )
 @click.option(
     "--method",
-    type=click.Choice(METHODS),
+    type=click.Choice(dict.fromkeys(name for spec in specs().values() for name in spec.methods)),
     help="[default: agreement for terms, kylin for attributes, else blend]",
 )
 @click.option(
@@ -88,7 +85,7 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
 @options.with_project
 def iterate(project: Project, **arguments: Any) -> None:
     """Let terms and patterns find each other, or labels and keywords."""
-    if project.task == "attributes":
+    if project.spec.fills_values:
         with progress_bar("Training"):
             run = project.iterate(**arguments)
         attributes.print_run(project, run)
@@ -104,7 +101,7 @@ def iterate(project: Project, **arguments: Any) -> None:
     terms = count(sum(len(iteration.terms) for iteration in run.iterations), "term")
     patterns = count(sum(len(iteration.patterns) for iteration in run.iterations), "pattern")
     found = (
-        f"{terms} and {patterns}" if project.task == "terms" else terms.replace("term", "keyword")
+        f"{terms} and {patterns}" if project.spec.finds_spans else terms.replace("term", "keyword")
     )
     if project.status().relations:
         pairs = sum(len(iteration.pairs) for iteration in run.iterations)
@@ -132,8 +129,8 @@ def add(project: Project, texts: tuple[str, ...], label: str | None, **arguments
     """Add seeds or documents. Only new text is parsed."""
     if not (texts or arguments["seeds"] or arguments["corpus"]):
         raise click.UsageError("Give a term or pattern, --seeds or --corpus.")
-    with _parsing_bar() as progress:
-        changes = project.add(*texts, label=label, progress=progress, **arguments)
+    with progress_bar("Reading"):
+        changes = project.add(*texts, label=label, **arguments)
     say(f"Added {count(changes.seeds, 'seed')} and {count(changes.documents, 'document')}.")
     if changes.replaced or changes.unchanged:
         say(f"Replaced {count(changes.replaced, 'document')}; {changes.unchanged:,} unchanged.")
@@ -169,26 +166,12 @@ def remove(project: Project, texts: tuple[str, ...], **arguments: Any) -> None:
 @options.with_project
 def switch(project: Project, **arguments: Any) -> None:
     """Change the parser or the encoder, and keep all your work."""
-    with _parsing_bar() as progress:
-        project.switch(progress=progress, **arguments)
+    with progress_bar("Reading"):
+        project.switch(**arguments)
     status = project.status()
     say(f"The model is now {status.model}, and the encoder {status.encoder}.")
     if status.iterations:
         say('What was found stays. To find it all afresh, run "bootie rewind 0".')
-
-
-@contextmanager
-def _parsing_bar() -> Iterator[Progress]:
-    """Show the parse, and name the waits before and after it, whose lengths are not known."""
-    with progress_bar("Reading") as update:
-
-        def progress(done: int, total: int) -> None:
-            if done < total:
-                update(done, total, "Parsing")
-            else:
-                update(0, 0, "Finding mentions")
-
-        yield progress
 
 
 def _print_iteration(iteration: Iteration) -> None:

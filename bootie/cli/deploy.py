@@ -8,14 +8,16 @@ import click
 from click.core import ParameterSource
 
 from bootie.cli import options
-from bootie.cli.bars import progress_bar
-from bootie.cli.output import note, print_json, print_json_line, print_rows, say
+from bootie.cli.output import note, print_json, print_json_line, print_rows, progress_bar, say
 from bootie.errors import count
-from bootie.export.formats import FORMATS
 from bootie.project import Project
+from bootie.tasks.base import specs
 
 ERRORS_SHOWN = 10
 SAVED_GOLD = "\0"  # What --gold takes with no path, as no path can have this character.
+untrained = click.option(
+    "--untrained", is_flag=True, help="Use the lexicon and patterns, even after training."
+)
 
 
 def _pairs(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -31,9 +33,6 @@ rename = click.option(
     multiple=True,
     callback=_pairs,
     help="Take a gold label as one of the project's. May be repeated.",
-)
-untrained = click.option(
-    "--untrained", is_flag=True, help="Use the lexicon and patterns, even after training."
 )
 
 
@@ -78,11 +77,10 @@ def tag(project: Project, paths: tuple[str, ...], **arguments: Any) -> None:
 @options.with_project
 def train(project: Project, gold: tuple[str, ...], **arguments: Any) -> None:
     """Fit the tagger that "tag" then uses."""
-    with progress_bar("Loading") as progress:
+    with progress_bar("Loading"):
         learned = project.train(
             gold=[path for path in gold if path != SAVED_GOLD],
             saved_gold=SAVED_GOLD in gold,
-            progress=lambda stage, done, total: progress(done, total, stage),
             **arguments,
         )
     besides = f" and {count(learned.gold_mentions, 'gold mention')}" * bool(learned.gold_mentions)
@@ -143,7 +141,13 @@ def evaluate(
 
 
 @click.command()
-@click.argument("form", type=click.Choice(FORMATS, case_sensitive=False))
+@click.argument(
+    "form",
+    type=click.Choice(
+        dict.fromkeys(name for spec in specs().values() for name in spec.exports),
+        case_sensitive=False,
+    ),
+)
 @click.option(
     "-o",
     "--output",

@@ -1,13 +1,19 @@
-"""Printing. Results go to stdout and notices to stderr, and the user's text stays text."""
+"""Printing, and progress bars.
+
+Results go to stdout and notices to stderr, and the user's text stays text.
+"""
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any
 
 import click
 
 from bootie.entries import ARROW
+from bootie.progress import listening
 from bootie.results import Mention
 from bootie.safe_text import harmless, write_csv
 
@@ -68,3 +74,66 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "_asdict"):
         return {name: _plain(field) for name, field in value._asdict().items()}
     return [_plain(element) for element in value] if isinstance(value, list) else value
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[..., None]]:
+    """Show a bar until the work is done. Each stage of it borrows the bar."""
+    with _bar(description) as update:
+
+        def show_stage(stage: str, done: int, total: int) -> None:
+            update(*((0, 0) if done == total > 0 else (done, total, stage)))
+
+        with listening(show_stage):
+            yield update
+
+
+@contextmanager
+def _bar(description: str) -> Iterator[Callable[..., None]]:
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from rich import progress
+    from rich.console import Console
+    from rich.text import Text
+
+    class TimeLeft(progress.TimeRemainingColumn):
+        def render(self, task: progress.Task) -> Text:
+            return super().render(task) + " left" if task.time_remaining else Text()
+
+    with progress.Progress(
+        "{task.description}",
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        TimeLeft(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,  # Results must not follow the bar to stderr.
+    ) as bar:
+        task, shown = bar.add_task(description, total=None), description
+
+        def update(done: int, total: int, stage: str = description) -> None:
+            nonlocal task, shown
+            if stage != shown:
+                bar.remove_task(task)
+                task, shown = bar.add_task(stage, total=None), stage
+            bar.update(task, completed=done, total=total or None)
+
+        yield update
+
+
+@contextmanager
+def bars_for_stages() -> Iterator[None]:
+    """Show a bar for as long as any stage lasts, and none otherwise."""
+    with ExitStack() as shown:
+        bar = cache(lambda stage: shown.enter_context(_bar(stage)))
+
+        def show_stage(stage: str, done: int, total: int) -> None:
+            bar(stage)(done, total)
+            if done == total:
+                shown.close()
+                bar.cache_clear()
+
+        with listening(show_stage):
+            yield

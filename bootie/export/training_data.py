@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from spacy.tokens import Doc, DocBin, Span
 
-from bootie.actions.tag import current_tagger, tagged
-from bootie.corpus.tokenise import plain_tokens
 from bootie.errors import BootieError, count
 from bootie.export.formats import Request
-from bootie.export.language import blank_pipeline
+from bootie.export.pipelines import blank_pipeline
 from bootie.results import Export
 from bootie.store import texts
+from bootie.tagging.stored import current_tagger, tagged
 from bootie.tagging.tagger import Tagging
+from bootie.text.sentences import plain_tokens
 
 
 class Parts:

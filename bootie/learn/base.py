@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 UNLABELLED = -1
 
 Matrix = Any  # An array or a sparse matrix.
+
 type Columns = slice | Sequence[int] | np.ndarray
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from bootie.learn.base import UNLABELLED, Columns, Matrix, SemiSupervised, views_of
-from bootie.learn.decision_list import strengths
+from bootie.learn.yarowsky import strengths
 
 
 class GreedyAgreement(SemiSupervised):

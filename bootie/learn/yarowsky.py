@@ -6,11 +6,12 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from bootie.learn import decision_list
 from bootie.learn.base import UNLABELLED, Matrix, SemiSupervised
 from bootie.learn.naive_bayes import evened
 
 CLEAR_WINNER = 0.9
+SMOOTHING = 0.1
+THRESHOLD = 0.95
 
 
 class Yarowsky(SemiSupervised):
@@ -33,13 +34,13 @@ class Yarowsky(SemiSupervised):
             counts = (X.T @ evened(self._one_hot(labels))).T
             totals = np.broadcast_to(counts.sum(axis=0), counts.shape)
             most = round_ * self.rules_per_round
-            answers = _answers(X, decision_list.cautious_rules(counts, totals, classes, most))
+            answers = _answers(X, cautious_rules(counts, totals, classes, most))
             if groups is not None:
                 answers = one_sense(answers, np.asarray(groups), conflicts_abstain=True)
             guesses = np.where(answers.any(axis=1), answers.argmax(axis=1), UNLABELLED)
             labels = np.where(y == UNLABELLED, guesses, y)
         counts = (X.T @ evened(self._one_hot(labels))).T
-        self.rules_ = decision_list.strengths(counts, counts.sum(axis=0), classes) * (counts > 0)
+        self.rules_ = strengths(counts, counts.sum(axis=0), classes) * (counts > 0)
         self.shares_, self.n_iter_ = self._one_hot(y[y != UNLABELLED]).mean(axis=0), self.max_iter
         return self
 
@@ -68,7 +69,41 @@ def one_sense(answers: np.ndarray, groups: np.ndarray, conflicts_abstain: bool) 
 
 def _answers(X: sparse.csr_array, rules: np.ndarray) -> np.ndarray:
     """Give the strongest rule's class its strength, and the others equal parts of the rest."""
-    strongest = decision_list.strongest(X, rules).T
-    best, classes = strongest.max(axis=1, keepdims=True), len(rules)
-    is_winner = strongest.argmax(axis=1)[:, None] == np.arange(classes)
+    matched = strongest(X, rules).T
+    best, classes = matched.max(axis=1, keepdims=True), len(rules)
+    is_winner = matched.argmax(axis=1)[:, None] == np.arange(classes)
     return np.where(is_winner, best, (1 - best) / (classes - 1)) * (best > 0)
+
+
+def strengths(counts: np.ndarray, totals: np.ndarray, classes: int) -> np.ndarray:
+    """Return each rule's smoothed precision.
+
+    >>> strengths(np.array([1]), np.array([1]), classes=3).round(3).tolist()  # 1.1 / 1.3
+    [0.846]
+    """
+    return (counts + SMOOTHING) / (totals + classes * SMOOTHING)
+
+
+def plain_rules(counts: np.ndarray, totals: np.ndarray, classes: int) -> np.ndarray:
+    strength = strengths(counts, totals, classes)
+    return strength * (strength > THRESHOLD)
+
+
+def cautious_rules(counts: np.ndarray, totals: np.ndarray, classes: int, most: int) -> np.ndarray:
+    """Keep, for each class, the commonest few of the rules whose unsmoothed precision passes."""
+    rules = np.zeros(counts.shape)
+    for row, (own, total) in enumerate(zip(counts, totals, strict=True)):
+        passing = np.flatnonzero(own > THRESHOLD * total)
+        kept = passing[np.argsort(-own[passing], kind="stable")[:most]]
+        rules[row, kept] = strengths(own[kept], total[kept], classes)
+    return rules
+
+
+def strongest(features: sparse.csr_array, rules: np.ndarray) -> np.ndarray:
+    """Return each class's strongest rule for each item, or 0 if none matches."""
+    best = np.zeros((len(rules), features.shape[0]))
+    for row, strength in enumerate(rules):
+        used = np.flatnonzero(strength)
+        matches = features[:, used].tocoo()
+        np.maximum.at(best[row], matches.row, strength[used][matches.col])
+    return best

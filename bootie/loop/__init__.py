@@ -1,1 +1,1 @@
-"""The bootstrapping loop and the methods that it runs."""
+"""One iteration of bootstrapping, whatever the task."""

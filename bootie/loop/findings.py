@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bootie.corpus.text import term_key
 from bootie.entries import PROMOTED, WITHDRAWN, Entry, Kind
-from bootie.loop.method import Choice, Lexicon, Standing, holds
-from bootie.loop.workspace import Workspace
+from bootie.loop.lexicon import Choice, Lexicon, Status, holds
 from bootie.store.log import Finding, Support
 from bootie.store.texts import Place
 
@@ -41,7 +39,7 @@ class Findings(ABC):
             terms = self._known(label, best)
             detail |= {"through": self._held[terms[0]].key} if terms else self._alike(choice)
         behind = {term for pattern in choice.support for term in self._known(label, pattern)}
-        has_given = (self.lexicon.patterns[label, choice.support] == Standing.GIVEN).any()
+        has_given = (self.lexicon.patterns[label, choice.support] == Status.GIVEN).any()
         if not has_given and 0 < len(behind) < TERMS_PER_PATTERN:
             detail["rests_on"] = sorted(self._held[term].key for term in behind)
         finding = self._finding(self._name(item), choice._replace(detail=detail), PROMOTED)
@@ -91,26 +89,3 @@ class Findings(ABC):
     @abstractmethod
     def _seen(self, item: int, pattern: int, most: int) -> tuple[int, list[Place]]:
         """Count the times that a pattern extracts an item, and give the first few places."""
-
-
-class TermFindings(Findings):
-    def __init__(self, workspace: Workspace, lexicon: Lexicon, new_patterns: list[Choice]) -> None:
-        super().__init__(lexicon, workspace.held_terms(), new_patterns)
-        self.tokens, self.task = workspace.tokens, workspace.task
-        self._texts = cache(self.task.patterns.text)
-
-    def _name(self, item: int) -> Name:
-        text = self.task.text(item)
-        return "term", term_key(text), text
-
-    def _pattern_text(self, pattern: int) -> str:
-        return self._texts(pattern)
-
-    def _extracted(self, pattern: int) -> np.ndarray:
-        counts = self.task.patterns.by_pattern
-        return counts.indices[counts.indptr[pattern] : counts.indptr[pattern + 1]]
-
-    def _seen(self, item: int, pattern: int, most: int) -> tuple[int, list[Place]]:
-        spans = self.task.patterns.spans_of(pattern)
-        spans = np.unique(spans[self.task.item[spans] == item])
-        return len(spans), self.tokens.places(self.task.spans.where(spans[:most]))

@@ -4,13 +4,13 @@ import logging
 
 from sqlite_utils import Database
 
-from bootie.corpus.spans import Spans
-from bootie.corpus.stored import StoredTokens
 from bootie.entries import Entry
-from bootie.loop.embeddings import NO_ENCODER, Embeddings
-from bootie.loop.method import Embed
+from bootie.loop.lexicon import Embed
+from bootie.models.embeddings import NO_ENCODER, Embeddings
 from bootie.results import Mention
 from bootie.store import connection, index, log, texts
+from bootie.text.spans import Spans
+from bootie.text.tokens import StoredTokens
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class Loaded:
             self.tokens = StoredTokens(texts.read_parses(db, sample))
             self.embeddings, self._version = Embeddings(connection.settings(db), db), version
             self._forget()
-        self.entries = log.standing(db)
+        self.entries = log.entries(db)
 
     @property
     def embed(self) -> Embed | None:

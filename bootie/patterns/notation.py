@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from bootie.corpus.text import words_of
 from bootie.errors import BootieError
+from bootie.text.words import words_of
 
 SLOT, SECOND_SLOT, NUMBER, START, END = "[X]", "[Y]", "[NUM]", "[START]", "[END]"
 LONGEST_PATTERN = 30
@@ -25,9 +25,10 @@ _MARKER = re.compile(f"({'|'.join(map(re.escape, _MARKERS))})", re.IGNORECASE | 
 _EXAMPLE = 'as in "[X] was hired"'
 
 _NO_SPACE_BEFORE = {",", ".", ";", ":", "?", ")", "%", "-", "/"}
-_NO_SPACE_BEFORE |= {"'s", "'t", "'d", "'m", "'re", "'ve", "'ll"}
 # In a seed file "# " would open a comment.
 _NO_SPACE_AFTER = {"(", "$", "#", "-", "/"}
+
+_NO_SPACE_BEFORE |= {"'s", "'t", "'d", "'m", "'re", "'ve", "'ll"}
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from bootie.corpus.text import words_of
 from bootie.errors import BootieError
 from bootie.patterns.notation import ROLES, SECOND_SLOT, SLOT, check_surface, symbols_of, written
+from bootie.text.english import ARTICLES
+from bootie.text.words import words_of
 
 SLOTS = (SLOT, SECOND_SLOT)
 # Any other link is named by its preposition.
@@ -19,8 +20,6 @@ SUBJECT, OBJECT, OWNER, MODIFIER, CLAUSE, IS = (
 )
 LINKS = (SUBJECT, OBJECT, OWNER, MODIFIER, CLAUSE, IS)
 MOST_STEPS = 3
-# One of these before the later slot is passed over, in a pattern and in the text.
-ARTICLES = ("the", "a", "an")
 
 _STEP = re.compile(r"<-(\w+)-|-(\w+)->")
 _EXAMPLE = 'as in "[X] was hired by [Y]"'

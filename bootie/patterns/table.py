@@ -6,10 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from bootie.corpus.hashes import HashTable
-from bootie.patterns.contexts import MOST_SYMBOLS, Contexts, pattern_hash
-from bootie.patterns.dependencies import NOTHING
+from bootie.patterns.contexts import MOST_SYMBOLS, NOTHING, Contexts, pattern_hash
 from bootie.patterns.notation import Pattern
+from bootie.text.hashes import HashTable
 
 
 class PatternTable:

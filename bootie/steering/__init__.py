@@ -1,1 +1,1 @@
-"""What to ask the user, and what follows from the answers."""
+"""The user's say: seeds, decisions, the audit, variants and gold, and explaining results."""

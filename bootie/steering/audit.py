@@ -10,11 +10,12 @@ from sqlite_utils import Database
 
 from bootie.entries import Entry
 from bootie.errors import BootieError
+from bootie.loop.questions import EXAMPLES, excerpt
 from bootie.results import Mention, Question
-from bootie.store import browse, connection, labellings, texts, verdicts
+from bootie.store import browse, labellings, verdicts
+from bootie.tasks.base import spec_of
 
 Z = 1.96  # For 95% confidence.
-EXAMPLES, OPENING, CONTEXT = 3, 600, 200
 
 
 def wilson_interval(right: int, judged: int) -> tuple[float, float]:
@@ -79,18 +80,9 @@ def estimates(db: Database, label: str | None) -> list[dict[str, Any]]:
     return rows
 
 
-def excerpt(db: Database, document: str, start: int | None, end: int | None) -> Mention:
-    """Show a document's opening, or the words around a place in it."""
-    text = texts.document(db, texts.find_document(db, document) or 0)[1]
-    if start is None or end is None:
-        return Mention(document, 0, 0, text[:OPENING], 0)
-    first = max(start - CONTEXT, 0)
-    return Mention(document, start, end, text[first : end + CONTEXT], first)
-
-
 def _shuffled(db: Database, label: str | None) -> dict[str, list[tuple[Entry, float]]]:
     """Put each label's finds in a random order that never changes."""
-    has_terms = connection.task(db) == "terms"
+    has_terms = spec_of(db).finds_spans
     found = verdicts.found_items(db) if has_terms else verdicts.found_documents(db)
     by_label = defaultdict(list)
     for pair in sorted(

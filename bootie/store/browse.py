@@ -11,6 +11,8 @@ from bootie.store.reports import Row
 
 PAGE_SIZE = 50
 _HELD = "status in ('seed', 'accepted', 'promoted')"
+_FOUND = ("label", "status", "iteration", "score")
+_NEWEST = "iteration desc, score desc, label"
 
 
 class Listing(NamedTuple):
@@ -20,8 +22,6 @@ class Listing(NamedTuple):
     order: str  # Also what breaks ties.
 
 
-_FOUND = ("label", "status", "iteration", "score")
-_NEWEST = "iteration desc, score desc, label"
 LISTINGS = {
     "terms": Listing(
         "terms", ("term", *_FOUND, "mentions", "canonical"), ("term", "canonical"), f"{_NEWEST}, 1"

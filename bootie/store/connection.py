@@ -1,6 +1,8 @@
 """Making, opening and locking the project file."""
 
+import glob
 import json
+import logging
 import shutil
 import sqlite3
 import tempfile
@@ -8,15 +10,15 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
 
-from bootie.coupling import Coupling
 from bootie.errors import BootieError
-from bootie.store import backups
-from bootie.store.schema import count_migrations, migrations
+from bootie.labels import Coupling
+from bootie.store import schema
 
 APPLICATION_ID = 0x626F6F74  # "boot", in the SQLite header.
 SECONDS_TO_WAIT = 20
@@ -31,6 +33,17 @@ _FAULTS = {
     sqlite3.SQLITE_CORRUPT: "is damaged.\nRestore it from a backup.",
     sqlite3.SQLITE_NOTADB: "is not a bootie project.\nName another file with --db.",
 }
+# The first seeds, in batch 0, are in the user's own files.
+_WORK = """
+    select 1 from gold
+    union all select 1 from replaced_documents
+    union all select 1 from value_decisions where not undone
+    union all select 1 from verdicts where not undone
+    union all select 1 from decisions where batch and not undone
+    union all select 1 from aliases where batch and not undone
+"""
+
+logger = logging.getLogger(__name__)
 
 
 def open_project(path: Path) -> Database:
@@ -43,10 +56,10 @@ def open_project(path: Path) -> Database:
         db = on_fault.enter_context(closing(_connect(path, "rw")))
         if db.execute("pragma application_id").fetchone()[0] != APPLICATION_ID:
             raise BootieError(f"{path} {_FAULTS[sqlite3.SQLITE_NOTADB]}")
-        if len(migrations.applied(db)) > count_migrations():
+        if (stored := schema.format_of(db)) > schema.FORMAT:
             raise BootieError(f"{path} was written by a newer bootie.\nUpgrade bootie to open it.")
-        if migrations.pending(db):
-            migrations.apply(db)
+        if stored < schema.FORMAT:
+            schema.upgrade(db)
         on_fault.pop_all()
     return db
 
@@ -75,7 +88,7 @@ def creating(path: Path, replace: bool) -> Iterator[Database]:
             # The lock is held to the end, and tells a live draft from an abandoned one.
             db.execute("pragma locking_mode = exclusive")
             db.execute(f"pragma application_id = {APPLICATION_ID}")
-            migrations.apply(db)
+            schema.upgrade(db)
             with db.atomic():
                 yield db
             # With a write-ahead log, readers never wait for a writer.
@@ -86,7 +99,7 @@ def creating(path: Path, replace: bool) -> Iterator[Database]:
                 with closing(open_project(path)) as old:
                     with transaction(old, path, writes=True):
                         pass  # A backup would wait for another writer without end.
-                    backups.keep_if_worked_on(old, path)
+                    keep_if_worked_on(old, path)
                     db.conn.backup(old.conn)
                 return
         # A killed run may have left its log beside a project that was then deleted.
@@ -189,3 +202,19 @@ def _already_exists(path: Path) -> BootieError:
         f'{path} is already a project.\nCarry on with "bootie iterate" or "bootie add", '
         "name another with --db, or replace it with --force."
     )
+
+
+def keep_if_worked_on(db: Database, path: Path) -> None:
+    if not db.execute(f"{_WORK} limit 1").fetchall():
+        return
+    names = (path.with_stem(f"{path.stem}.before-{number}") for number in count(1))
+    backup = next(name for name in names if not name.exists())
+    # It holds the same text, so it is no more widely readable than the project.
+    backup.touch()
+    shutil.copymode(path, backup)
+    db.execute("vacuum into ?", [str(backup)])
+    logger.warning(f"The old project had gold or decisions of yours, so it is kept as {backup}.")
+
+
+def backups_of(path: Path) -> list[Path]:
+    return sorted(path.parent.glob(f"{glob.escape(path.stem)}.before-*{glob.escape(path.suffix)}"))

@@ -18,6 +18,7 @@ _TABLES = {
     "alike": "(digest text, meta text, number integer, primary key (digest, meta, number))",
     "compared": "(digest text primary key) without rowid",
 }
+_STORED = "select number, id, source, digest, meta from documents"
 
 
 class Stored(NamedTuple):
@@ -30,9 +31,6 @@ class Stored(NamedTuple):
     @property
     def file(self) -> str:
         return texts.file_of(self.source)
-
-
-_STORED = "select number, id, source, digest, meta from documents"
 
 
 def begin(db: Database) -> None:

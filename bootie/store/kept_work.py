@@ -31,13 +31,13 @@ def set_aside(db: Database, number: int, document_id: str, decided: set[str]) ->
     if not (gold or values or digest in decided):
         return None
     names = (f"{document_id} (replaced {version})" for version in count(1))
-    name = next(name for name in names if not is_kept(db, name))
+    name = next(name for name in names if not is_replaced(db, name))
     row = [name, text, source, digest, gold, json.dumps(values)]
     db.execute("insert into replaced_documents values (?, ?, ?, ?, ?, ?)", row)
     return name
 
 
-def restore(db: Database) -> None:
+def restore_work(db: Database) -> None:
     """Give kept work to the documents that have its text and no gold of their own."""
     sql = """
         select kept.id, min(number), gold, value_decisions
@@ -52,7 +52,7 @@ def restore(db: Database) -> None:
             " values (0, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             ([number, *value] for value in json.loads(values)),
         )
-        erase(db, name)
+        erase_replaced(db, name)
     # A decision is tied to a text, but shows the id that the text has.
     db.execute(f"""
         update decisions set text = coalesce(
@@ -65,15 +65,15 @@ def restore(db: Database) -> None:
     """)
 
 
-def is_kept(db: Database, name: str) -> bool:
+def is_replaced(db: Database, name: str) -> bool:
     return bool(db.execute("select 1 from replaced_documents where id = ?", [name]).fetchone())
 
 
-def names(db: Database, path: str | None = None) -> list[str]:
+def replaced_ids(db: Database, path: str | None = None) -> list[str]:
     """List the kept documents' ids: all, or those that were read from a file or folder."""
     rows = db.execute("select id, source from replaced_documents order by id")
     return [name for name, source in rows if path is None or texts.is_under(source, path)]
 
 
-def erase(db: Database, name: str) -> None:
+def erase_replaced(db: Database, name: str) -> None:
     db.execute("delete from replaced_documents where id = ?", [name])

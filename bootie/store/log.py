@@ -44,7 +44,7 @@ class Finding(NamedTuple):
         return Scored(self.entry.text, self.entry.label, self.score)
 
 
-def standing(db: Database) -> list[Entry]:
+def entries(db: Database) -> list[Entry]:
     """Return the present status of every term and pattern that has one, oldest first."""
     sql = (
         "select kind, key, text, label, status, origin from standing order by iteration, key, label"

@@ -1,11 +1,13 @@
 """Queries that only read. They need nothing but SQLite, so they answer at once."""
 
+from collections import defaultdict
 from typing import Any
 
 from sqlite_utils import Database
 
 from bootie.entries import HELD, REMOVED, is_relational
 from bootie.errors import BootieError, quoted
+from bootie.labels import label_key
 
 Row = dict[str, Any]
 
@@ -17,7 +19,7 @@ def labels(db: Database) -> list[str]:
 def known_label(db: Database, label: str) -> str:
     """Return the project's own spelling of a label."""
     known = labels(db)
-    matches = [name for name in known if name.casefold() == label.casefold()]
+    matches = [name for name in known if label_key(name) == label_key(label)]
     if not matches:
         raise BootieError(
             f'There is no label "{label}"; the project has {quoted(known, 20) or "none"}.\n'
@@ -126,7 +128,7 @@ def support(db: Database, finding: int) -> list[Row]:
     return list(db.query(sql, [finding]))
 
 
-def scored_standing(db: Database) -> list[Row]:
+def scored_entries(db: Database) -> list[Row]:
     """Return every term and term pattern that has a status, with any method that scored it."""
     sql = """
         select standing.*, coalesce(json_extract(detail, '$.method'), method) as method
@@ -141,7 +143,7 @@ def scored_standing(db: Database) -> list[Row]:
 def labels_by_term(db: Database) -> dict[str, list[str]]:
     """Return the labels that hold each term, by its key."""
     found: dict[str, list[str]] = {}
-    for row in scored_standing(db):
+    for row in scored_entries(db):
         if row["kind"] == "term" and row["status"] in HELD:
             found.setdefault(row["key"], []).append(row["label"])
     return found
@@ -179,3 +181,49 @@ def mentions_in(db: Database, document: str, label: str) -> list[Row]:
         and documents.id = ? and label = ? group by standing.key order by iteration, count(*) desc
     """
     return list(db.query(sql, [document, label]))
+
+
+def pair_rows(db: Database, label: str | None) -> list[Row]:
+    return list(db.query("select * from pairs where :l is null or label = :l", {"l": label}))
+
+
+def pair_edges(db: Database) -> list[Row]:
+    """Return the held pairs, merged, with keys that are equal for all of a thing's names."""
+    sql = """
+        select
+            coalesce(heads.canonical, head_key) as head_key,
+            coalesce(heads.canonical, head) as head,
+            coalesce(tails.canonical, tail_key) as tail_key,
+            coalesce(tails.canonical, tail) as tail,
+            label, min(iteration) as iteration, max(score) as score, sum(mentions) as mentions,
+            head_key as head_term, tail_key as tail_term
+        from keyed_pairs
+        left join canonical_names as heads on heads.key = keyed_pairs.head_key
+        left join canonical_names as tails on tails.key = keyed_pairs.tail_key
+        where status in ('seed', 'accepted', 'promoted') group by 1, 3, label
+    """
+    return list(db.query(sql))
+
+
+def pairs_written_as(db: Database, head: str, tail: str) -> list[tuple[str, str]]:
+    """Return the key and text of each pair that a mention writes so, perhaps with a short name."""
+    sql = """
+        select distinct key, (select text from findings where key = pair_spans.key)
+        from pair_spans join sentences as s on s.id = sentence
+        where substr(text, head_start - s.start_char + 1, head_end - head_start) = ? collate nocase
+        and substr(text, tail_start - s.start_char + 1, tail_end - tail_start) = ? collate nocase
+    """
+    return [row for row in db.execute(sql, [head, tail]) if row[1]]
+
+
+def pair_evidence(db: Database) -> dict[tuple[str, str], set[str]]:
+    """Return the patterns that spoke for each pair, by its key and label."""
+    sql = """
+        select findings.key, label, support.key from findings
+        join iteration_log on iteration_log.id = iteration_id
+        join support on support.finding = findings.id where kind = 'pair' and not rewound
+    """
+    found = defaultdict(set)
+    for key, label, pattern in db.execute(sql):
+        found[key, label].add(pattern)
+    return found

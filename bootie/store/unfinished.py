@@ -7,12 +7,13 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
+from itertools import zip_longest
 from pathlib import Path
 
 from sqlite_utils import Database
 
 from bootie.errors import BootieError
-from bootie.store import replaced
+from bootie.store import connection
 
 _CHECKSUM_BYTES = sha256().digest_size
 
@@ -29,7 +30,7 @@ class Unfinished:
         self._is_used = False
 
     def get(self, key: str) -> bytes | None:
-        if self._old is not None and (found := replaced.parsed_batch(self._old, key)):
+        if self._old is not None and (found := parsed_batch(self._old, key)):
             return found
         try:
             stored = self._path(key).read_bytes()
@@ -77,3 +78,20 @@ class Unfinished:
 
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.batch"
+
+
+def parsed_batch(old: Database, key: str) -> bytes | None:
+    """Return a batch with its header, if the same text was parsed in the same way."""
+    row = old.execute("select header, arrays from parses where key = ?", [key]).fetchone()
+    return row and b"\n".join(row)
+
+
+def take_vectors(db: Database, old: Database) -> None:
+    """They are kept under the text's own words, so they may go only with the same text."""
+    versions = ("encoder_version", "tokenizer_version")
+    ours, theirs = ([*map(connection.settings(each).get, versions)] for each in (db, old))
+    digests = (each.execute("select digest from documents order by 1") for each in (db, old))
+    if ours == theirs and all(one == other for one, other in zip_longest(*digests)):
+        db.conn.executemany(
+            "insert into vectors values (?, ?)", old.execute("select * from vectors")
+        )

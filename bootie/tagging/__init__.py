@@ -1,1 +1,1 @@
-"""From a lexicon or a trained model to spans in new text. Nothing here needs the project."""
+"""From a lexicon or a trained model to spans in new text."""

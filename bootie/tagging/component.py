@@ -13,6 +13,7 @@ from spacy.util import filter_spans, minibatch
 from bootie.errors import BootieError
 from bootie.results import Span
 from bootie.tagging import tagger
+from bootie.tagging.stored import from_bytes, to_bytes
 
 NAME, FILE_NAME = "bootie", "tagger.npz"
 
@@ -48,10 +49,10 @@ class Component:
                 yield doc
 
     def to_bytes(self, **_: Any) -> bytes:
-        return tagger.to_bytes(self.tagger)
+        return to_bytes(self.tagger)
 
     def from_bytes(self, blob: bytes, **_: Any) -> Self:
-        self._tagger = tagger.from_bytes(blob)
+        self._tagger = from_bytes(blob)
         return self
 
     def to_disk(self, path: str | Path, **_: Any) -> None:

@@ -13,15 +13,16 @@ import numpy as np
 from scipy import sparse
 from tokenizers import CompiledTokenizer, Tokenizer
 
-from bootie.corpus.hashes import HashTable, extend_hashes, word_hash
-from bootie.corpus.text import is_in_capitals, shape_of
-from bootie.corpus.tokens import Tokens
+from bootie.text.hashes import HashTable, extend_hashes, word_hash
+from bootie.text.tokens import Tokens
+from bootie.text.words import is_in_capitals, shape_of
 
 # In a corpus of more than so many tokens, a feature must occur so often.
 SMALL_CORPUS, LEAST_COUNT = 50_000, 3
 LONGEST_WORD = 24
 _NOTHING, _NUMBER = np.uint64(1 << 40), np.uint64(7)
 _VIEW_BITS = 3
+_hashed = lru_cache(maxsize=1 << 17)(word_hash)
 
 
 class View(IntEnum):
@@ -157,9 +158,6 @@ def _spelling(word: str) -> list[int]:
     ends += [f"…{word[-size:]}" for size in (2, 3, 4) if len(word) > size]
     runs = [f"…{word[start : start + 4]}…" for start in range(min(len(word), LONGEST_WORD) - 3)]
     return [_hashed(feature) for feature in (word, *ends, *runs)]
-
-
-_hashed = lru_cache(maxsize=1 << 17)(word_hash)
 
 
 def _in_view(hashes: np.ndarray, view: View) -> np.ndarray:

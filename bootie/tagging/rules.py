@@ -6,17 +6,15 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from bootie.corpus.candidates import Candidates, find_candidates
-from bootie.corpus.matching import is_ordinary_word
-from bootie.corpus.names import Names
-from bootie.corpus.parsed import Parsed
-from bootie.corpus.passages import numbered_passages
-from bootie.corpus.spans import Spans
-from bootie.corpus.tokens import Apart, Tokens
 from bootie.patterns.contexts import MARKERS, Contexts
 from bootie.patterns.notation import parse_pattern
-from bootie.tagging.dictionary import Dictionary
-from bootie.tagging.tagger import Mark, State, Tagging, best_marks, by_text, spans_of
+from bootie.tagging.tagger import Dictionary, Mark, State, Tagging, best_marks, by_text, spans_of
+from bootie.text.candidates import Candidates, Names, find_candidates
+from bootie.text.matching import is_ordinary_word
+from bootie.text.parsed import Parsed
+from bootie.text.passages import numbered_passages
+from bootie.text.spans import Spans
+from bootie.text.tokens import Apart, Tokens
 
 Place = tuple[int, int]
 
@@ -43,7 +41,7 @@ class Read(NamedTuple):
 
 
 def parsed_texts(model: str, texts: Sequence[str]) -> Parsed:
-    from bootie.corpus.annotate import annotate
+    from bootie.text.annotate import annotate
 
     return annotate(model, list(numbered_passages(enumerate(texts))))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bootie.corpus.spans import Spans
+from bootie.text.spans import Spans
 
 OUTSIDE = 0
 INNER, FIRST, LAST, ONLY = range(4)  # The bits say whether it opens, and whether it closes.

@@ -1,21 +1,17 @@
-"""What every tagger does, and how one is stored."""
+"""What every tagger does, and the lexicon as it applies to text that the project has not seen."""
 
-import io
-import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from bootie.corpus.spans import Spans
-from bootie.corpus.tokens import Tokens
-from bootie.errors import BootieError
 from bootie.results import Span
-
-if TYPE_CHECKING:
-    from bootie.tagging.dictionary import Dictionary
-
-FORMAT = 1
+from bootie.text.hashes import phrase_hash
+from bootie.text.matching import PhraseIndex
+from bootie.text.spans import Spans
+from bootie.text.tokens import Tokens
+from bootie.text.words import words_of
 
 State = tuple[dict[str, Any], dict[str, np.ndarray]]  # Plain values, and arrays.
 
@@ -77,26 +73,49 @@ def by_text(
     return taggings
 
 
-def to_bytes(tagger: Tagger) -> bytes:
-    values, arrays = tagger.state()
-    values |= {"format": FORMAT, "is_trained": not tagger.parses}
-    file = io.BytesIO()
-    named: dict[str, Any] = {"values": np.frombuffer(json.dumps(values).encode(), np.uint8)}
-    named |= arrays
-    np.savez_compressed(file, **named)
-    return file.getvalue()
+class Term(NamedTuple):
+    text: str
+    label: str
+    score: float
+    is_given: bool
+    spellings: list[str]  # Its own, in capitals, and those in the corpus.
+    keeps_case: bool  # Only those spellings match, as others would be another word.
 
 
-def from_bytes(blob: bytes) -> Tagger:
-    with np.load(io.BytesIO(blob), allow_pickle=False) as file:
-        arrays = dict(file)
-    values = json.loads(arrays.pop("values").tobytes())
-    if values["format"] > FORMAT:
-        raise BootieError("This tagger was made by a later bootie.\nUpgrade, or train it again.")
-    if values["is_trained"]:
-        from bootie.tagging.trained import TrainedTagger
+class Dictionary:
+    def __init__(self, terms: Sequence[Term], rejected: Sequence[Sequence[str]]) -> None:
+        """`rejected` holds pairs of a term and a label that it must not get."""
+        self.terms, self.rejected = terms, rejected
+        phrases = [words_of(term.text) for term in terms]
+        self._index = PhraseIndex(phrases)
+        # Two terms have one hash if only their case differs.
+        self._terms = defaultdict(list)
+        for term, words in zip(terms, phrases, strict=True):
+            self._terms[phrase_hash(words)].append(term)
+        self._barred = {(phrase_hash(words_of(text)), label) for text, label in rejected}
 
-        return TrainedTagger.from_state(values, arrays)
-    from bootie.tagging.rules import RuleTagger
+    def find(self, tokens: Tokens) -> list[tuple[Mark, Term]]:
+        """Mark every mention of every term, even where they overlap."""
+        spans = self._index.find(tokens)
+        hashes = tokens.hashes(spans).tolist()
+        found = zip(spans.start.tolist(), spans.end.tolist(), hashes, strict=True)
+        return [
+            (Mark(start, end, term.label, term.score, f'the term "{term.text}"'), term)
+            for start, end, phrase in found
+            for term in self._terms[phrase]
+            if not term.keeps_case or tokens.text(start, end) in term.spellings
+        ]
 
-    return RuleTagger.from_state(values)
+    def permitted(self, tokens: Tokens, marks: Iterable[Mark]) -> list[Mark]:
+        """Drop the marks that the user has rejected."""
+        marks = list(marks)
+        hashes = tokens.hashes(spans_of(marks)).tolist()
+        pairs = zip(hashes, marks, strict=True)
+        return [mark for phrase, mark in pairs if (phrase, mark.label) not in self._barred]
+
+    def state(self) -> dict[str, Any]:
+        return {"terms": self.terms, "rejected": self.rejected}
+
+    @classmethod
+    def from_state(cls, values: dict[str, Any]) -> Self:
+        return cls([Term(*term) for term in values["terms"]], values["rejected"])

@@ -8,15 +8,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from bootie.corpus.spans import Spans
-from bootie.corpus.tokenise import plain_tokens
-from bootie.corpus.tokens import Tokens
 from bootie.learn.chain import Lattice, best_path, constrained, in_blocks
-from bootie.tagging import consistency
-from bootie.tagging.dictionary import Dictionary
 from bootie.tagging.features import Features, View
 from bootie.tagging.scheme import Scheme
-from bootie.tagging.tagger import Mark, State, Tagging, best_marks, by_text, spans_of
+from bootie.tagging.tagger import Dictionary, Mark, State, Tagging, best_marks, by_text, spans_of
+from bootie.text.sentences import plain_tokens
+from bootie.text.spans import Spans, following, previous
+from bootie.text.tokens import Tokens
+from bootie.text.words import abbreviates
 
 SURE_FROM = 0.7
 # The evidence, in log-odds, that makes a reason worth giving after the strongest.
@@ -25,6 +24,8 @@ REASONS = (
     *("its spelling", "its capitals", "the words before it", "the words after it", "its meaning"),
     *("its other mentions", "what it abbreviates"),
 )
+# However the others vote, this much of a vote goes to every label, so that they can be overruled.
+DISSENT, DISSENT_PER_VOTE = 0.3, 0.05
 
 
 class Decoding(NamedTuple):
@@ -45,8 +46,8 @@ def decode(
         scores = constrained(block, emissions[block.token], moves, scheme.allowed)
         by_label[block.token] = Lattice(block, *scores).marginals @ scheme.has_label
     from_document = [
-        consistency.from_other_mentions(tokens, by_label),
-        consistency.from_long_forms(tokens, by_label),
+        from_other_mentions(tokens, by_label),
+        from_long_forms(tokens, by_label),
     ]
     added = np.sum(from_document, axis=0)
     tags, certainty = np.empty(len(emissions), int), np.empty(len(emissions))
@@ -124,3 +125,32 @@ class TrainedTagger:
         label = self.scheme.label[tags]
         by_document = [scores[at, label] - scores[at, 0] for scores in decoding.from_document]
         return np.column_stack([by_view, *by_document])
+
+
+def from_other_mentions(tokens: Tokens, probabilities: np.ndarray) -> np.ndarray:
+    """Score each label for each capitalised word, by how the same word is tagged elsewhere.
+
+    `probabilities` and the result have a row for each token and a column for each label.
+    """
+    capitalised = np.flatnonzero(tokens.has_capital)
+    word, own = tokens.word_in_document[capitalised], probabilities[capitalised]
+    votes = np.column_stack([np.bincount(word, column)[word] for column in own.T]) - own
+    scores = np.zeros_like(probabilities)
+    dissent = DISSENT + DISSENT_PER_VOTE * votes.sum(axis=1, keepdims=True)
+    scores[capitalised] = np.log(votes + dissent)
+    return scores
+
+
+def from_long_forms(tokens: Tokens, probabilities: np.ndarray) -> np.ndarray:
+    """Score "ARF" as the last word of "acute renal failure (ARF)" in the same document."""
+    in_brackets = previous(tokens.word_in("(")) & following(tokens.word_in(");,"))
+    long_form_end = np.full(len(tokens), -1)
+    for short in np.flatnonzero(in_brackets & tokens.has_capital).tolist():
+        letters = tokens.text(short, short + 1)
+        first = max(short - 2 - 2 * len(letters), tokens.sentences.start[tokens.sentence[short]])
+        starts = (start for start in range(first, short - 1) if tokens.after_space[start])
+        if any(abbreviates(letters, tokens.text(start, short - 1)) for start in starts):
+            long_form_end[tokens.word_in_document[short]] = short - 2
+    meant = long_form_end[tokens.word_in_document]
+    is_defined = (meant >= 0) & tokens.has_capital
+    return np.log(probabilities[meant] + DISSENT_PER_VOTE) * is_defined[:, None]

@@ -1,1 +1,1 @@
-"""What an item and its views are, for each task."""
+"""A folder for each thing that bootie can learn. `base.py` says what they have in common."""

@@ -1,4 +1,4 @@
-"""Explore and Try: lists, documents and their gold, and searching the corpus."""
+"""Explore, Understand and Try: lists, documents and their gold, pictures, and search."""
 
 import json
 from collections.abc import Callable
@@ -8,8 +8,16 @@ from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from bootie.errors import BootieError
+from bootie.web import pictures
 from bootie.web.context import go_back, natural, outline, project, tell, worker, writable
-from bootie.web.notices import Notice
+from bootie.web.pictures import clusters
+from bootie.web.worker import Notice
+
+TERMS_SHOWN = 40
+
+views = Blueprint("explore", __name__)
+EDGES_SHOWN = 150
+
 
 # By argument, the column that it narrows a list to, and the type of its values.
 FILTERS: dict[str, tuple[str, Callable[[str], Any]]] = {
@@ -19,9 +27,6 @@ FILTERS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "attribute": ("name", str),
     "corrected": ("corrected", natural),
 }
-TERMS_SHOWN = 40
-
-views = Blueprint("explore", __name__)
 
 
 @views.get("/list/<any(terms, patterns, pairs, documents, labelled, attributes):name>")
@@ -104,3 +109,38 @@ def _triples(field: str) -> list[tuple[int, int, str]]:
     except TypeError, ValueError:
         abort(400)
     return triples if all([*map(type, each)] == [int, int, str] for each in triples) else abort(400)
+
+
+@views.get("/why")
+def why() -> str:
+    text = request.args["text"]
+    if project().is_known(text):
+        explanation = project().why(text)
+    elif not request.args.get("why_not"):
+        # Scoring it afresh takes seconds in a big project, and would hold up the questions.
+        return render_template("unlabelled.html", text=text, why_not=[])
+    else:
+        explanation = worker().ask("Working out why", lambda loaded: loaded.why(text), text)
+    if explanation.why_not:
+        return render_template("unlabelled.html", text=text, why_not=explanation.why_not)
+    descents = [(chain, pictures.descent(chain)) for chain in explanation.chains]
+    examples = project().examples(text) if descents else []
+    return render_template(
+        "why.html", explanation=explanation, descents=descents, examples=examples
+    )
+
+
+@views.get("/growth")
+def growth() -> str:
+    courses = project().growth() if outline().iterations else {}
+    charts = {label: pictures.chart(course) for label, course in courses.items()}
+    return render_template("growth.html", courses=courses, charts=charts)
+
+
+@views.get("/graph")
+def graph() -> str:
+    edges = project().graph(request.args.get("label") or None, request.args.get("q", "").strip())
+    shown = edges[:EDGES_SHOWN]
+    return render_template(
+        "graph.html", pictures=clusters(shown), shown=len(shown), total=len(edges)
+    )

@@ -1,21 +1,51 @@
-"""The one thread that holds the corpus in memory, so that no page has to wait for it."""
+"""The one thread that holds the corpus in memory, and its notices for the next page."""
 
 import logging
+import re
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from queue import SimpleQueue
-from threading import Lock, Thread
+from threading import Lock, Thread, get_ident
 from typing import Any, NamedTuple
 
 from bootie.errors import BootieError
-from bootie.project import Project
-from bootie.project.base import PathLike
+from bootie.project import PathLike, Project
 from bootie.results import Iteration, Stop
-from bootie.web.notices import Notice, Warnings
 
 PATIENCE_SECONDS = 0.7
 CHOOSING = "Reading your text, to choose the most useful questions"
+
+logger = logging.getLogger(__name__)
+
+
+class Notice(NamedTuple):
+    text: str
+    kind: str = "done"  # Or "warning", "fault", or "undoable" for a decision.
+
+    @property
+    def lines(self) -> list[str]:
+        """Leave out any remedy that needs a terminal."""
+        first, *rest = self.text.splitlines()
+        return [first, *(line for line in rest if not re.search(r'"bootie \w| --\w', line))]
+
+
+class Warnings(logging.Handler):
+    """While it is open, turns what its thread logs into notices."""
+
+    def __init__(self, notices: list[Notice]) -> None:
+        super().__init__(logging.WARNING)
+        self._notices, self._thread = notices, get_ident()
+
+    def __enter__(self) -> None:
+        logger.addHandler(self)
+
+    def __exit__(self, *_: object) -> None:
+        logger.removeHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.thread == self._thread:
+            self._notices.append(Notice(record.getMessage(), "warning"))
 
 
 class Busy(Exception):

@@ -1,1 +1,0 @@
-"""What the methods of `Project` do, each within a transaction that `Project` holds."""

@@ -1,1 +1,0 @@
-"""Reading text, parsing it, and finding the phrases that could be terms."""

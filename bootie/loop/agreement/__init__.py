@@ -1,1 +1,0 @@
-"""The default method, in which patterns, spelling, meaning and boundaries must agree."""

@@ -1,0 +1,1 @@
+"""Pretrained models, and the vectors that a project keeps from them."""

@@ -1,0 +1,110 @@
+"""Turning short texts into vectors with a small pretrained model."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+
+# onnxruntime reports to its maker unless this is set before it is first imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer, Truncation
+
+from bootie.errors import BootieError
+from bootie.learn.similarity import unit
+from bootie.models.hub import fetch, fingerprint
+from bootie.progress import stage
+
+MODEL_FILE, TOKENIZER_FILE = "onnx/model_quantized.onnx", "tokenizer.json"
+MOST_PIECES, MOST_PIECES_IN_CONTEXT = 64, 256
+MANY_TEXTS = 5000
+
+
+# This reaches Windows' own tracing, and a program that imported onnxruntime before bootie did.
+onnxruntime.disable_telemetry_events()
+
+
+class Encoder:
+    def __init__(self, name: str) -> None:
+        """Load a model from a folder or from the Hugging Face hub."""
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        try:
+            model, tokenizer = fetch(name, MODEL_FILE), fetch(name, TOKENIZER_FILE)
+            self._session = onnxruntime.InferenceSession(
+                model.read_bytes(), options, ["CPUExecutionProvider"]
+            )
+            self._tokenizer = Tokenizer.from_file(tokenizer).compile()
+        # onnxruntime raises plain `Exception` for a file that it cannot read.
+        except Exception as error:
+            raise BootieError(
+                f'The encoder "{name}" cannot be loaded: {str(error).splitlines()[0]}\n'
+                f"It must be a model at huggingface.co, or a folder, with {MODEL_FILE} and "
+                f'{TOKENIZER_FILE}. To do without, use "--encoder none".'
+            ) from error
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        self.versions = {
+            "encoder_version": fingerprint(model),
+            "tokenizer_version": fingerprint(tokenizer),
+        }
+
+    def encode(self, texts: Sequence[str]) -> list[bytes]:
+        """Return a vector of signed bytes for each text."""
+
+        def one(text: str) -> bytes:
+            return as_bytes(self._states(self._pieces(text, MOST_PIECES)).sum(axis=0))
+
+        return _on_all_cores(one, texts)
+
+    def encode_in_context(self, texts: Sequence[str]) -> list[bytes]:
+        """Return a vector for the word after each text's tab, followed by one for the whole."""
+
+        def one(text: str) -> bytes:
+            pieces = self._pieces(text.replace("\t", ""), MOST_PIECES_IN_CONTEXT)
+            before = self._pieces(text.partition("\t")[0].rstrip(), MOST_PIECES_IN_CONTEXT)
+            # The word's first piece stands where the text before it has its end mark.
+            place = len(before) - 1 if len(before) < len(pieces) else 0
+            states = self._states(pieces)
+            word, whole = states[place], states.mean(axis=0)
+            return as_bytes(np.r_[unit(word), unit(whole) / 2])
+
+        return _on_all_cores(one, texts)
+
+    def _pieces(self, text: str, most: int) -> list[int]:
+        return self._tokenizer.encode(text, padding=None, truncation=Truncation(most)).ids
+
+    def _states(self, ids: list[int]) -> np.ndarray:
+        # One text at a time: in a batch, a quantised model's output depends on the others.
+        pieces = np.array([ids], np.int64)
+        inputs = {
+            "input_ids": pieces,
+            "attention_mask": np.ones_like(pieces),
+            "token_type_ids": np.zeros_like(pieces),
+        }
+        return self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
+
+
+def _on_all_cores(function: Callable[[str], bytes], texts: Sequence[str]) -> list[bytes]:
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        found = threads.map(function, texts)
+        return list(stage("Encoding", found, len(texts)) if len(texts) >= MANY_TEXTS else found)
+
+
+def load_encoder(name: str) -> Encoder:
+    """Load a model once, or again if it is a folder whose files have since been written."""
+    files = (Path(name, file) for file in (MODEL_FILE, TOKENIZER_FILE))
+    return _loaded(name, *(path.stat().st_mtime_ns for path in files if path.exists()))
+
+
+@lru_cache(maxsize=2)
+def _loaded(name: str, *_written: int) -> Encoder:
+    return Encoder(name)
+
+
+def as_bytes(vector: np.ndarray) -> bytes:
+    """Keep a vector's direction, in one signed byte for each dimension."""
+    return np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes()

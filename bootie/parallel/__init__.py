@@ -1,0 +1,1 @@
+"""Running batches of work on every core, or on a Dask cluster."""

@@ -1,0 +1,1 @@
+"""Reading corpora and gold, in the formats that people keep them in."""

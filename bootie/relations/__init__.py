@@ -1,1 +1,0 @@
-"""The loop for relations, where the items are pairs of terms."""

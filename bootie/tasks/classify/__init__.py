@@ -1,0 +1,1 @@
+"""Topics and senses: whole items get labels, and keywords are the evidence."""

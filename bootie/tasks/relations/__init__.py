@@ -1,0 +1,1 @@
+"""Relations: pairs of terms. A project of terms may have them too."""

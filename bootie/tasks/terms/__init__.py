@@ -1,0 +1,1 @@
+"""Terms: phrases that belong to a label, found through the patterns around them."""

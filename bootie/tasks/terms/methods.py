@@ -1,0 +1,33 @@
+"""The methods by name. Each is imported only when it is used, so listing them costs nothing."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+from bootie.entries import DEFAULT_METHOD
+
+#: Each is a module of this package, a class in it, and any arguments to make it with.
+FOR_TERMS: dict[str, tuple[Any, ...]] = {
+    DEFAULT_METHOD: ("agreement:Agreement",),
+    "basilisk": ("classical:Basilisk",),
+    "meta-bootstrapping": ("classical:MetaBootstrapping",),
+    "yarowsky": ("classical:Yarowsky", False),
+    "yarowsky-cautious": ("classical:Yarowsky", True),
+    "dl-cotrain": ("classical:CoTrain",),
+    "co-training": ("learners:TwoViews", "co-training"),
+    "co-em": ("learners:TwoViews", "co-em"),
+    "lp-zgl": ("learners:Graph", "HarmonicPropagation"),
+    "adsorption": ("learners:Graph", "Adsorption"),
+    "mad": ("learners:Graph", "ModifiedAdsorption"),
+}
+#: These are for relations. Each kind of method leaves the other kind's labels to the default.
+SNOWBALLS = ("snowball", "breds")
+# With --until-done the batch grows, so that thousands of terms take tens of iterations.
+GROWTH = 0.25
+
+
+def load_method(name: str, embed: Any) -> Any:
+    """Build a method for terms. Only the default uses the encoder."""
+    if name in (DEFAULT_METHOD, *SNOWBALLS):
+        return resolve_name(f"{__package__}.agreement:Agreement")(embed)
+    target, *arguments = FOR_TERMS[name]
+    return resolve_name(f"{__package__}.{target}")(*arguments)

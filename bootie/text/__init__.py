@@ -1,0 +1,1 @@
+"""Tokens, sentences and the parse, and finding phrases in them."""

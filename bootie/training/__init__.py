@@ -1,1 +1,0 @@
-"""Turning what a project knows into a trained tagger."""
