@@ -24,6 +24,8 @@ from benchmarks.corpora import Corpora
 
 SUITES = {
     "wide": wide.rows,
+    "wide-alone": wide.alone_rows,
+    "wide-tagger": wide.tagger_rows,
     "terms": terms.rows,
     "methods": methods.rows,
     "tagging": tagging.rows,
@@ -53,11 +55,12 @@ SUITES = {
 @click.command()
 @click.option("--data", required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--only", multiple=True, type=click.Choice(list(SUITES)), help="Run these suites.")
-def main(data: Path, only: tuple[str, ...]) -> None:
+@click.option("--cache", type=click.Path(exists=True, path_type=Path), help="Where fit worked.")
+def main(data: Path, cache: Path | None, only: tuple[str, ...]) -> None:
     """Measure bootie on the corpora in DATA, and print a Markdown table for each suite."""
     logging.getLogger("bootie").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as folder:
-        corpora = Corpora(data, Path(folder))
+        corpora = Corpora(data, cache or Path(folder))
         for suite in only or SUITES:
             click.echo(f"\n## {suite}\n")
             for number, row in enumerate(SUITES[suite](corpora)):

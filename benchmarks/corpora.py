@@ -2,22 +2,36 @@
 
 import gzip
 import json
+import os
 import random
 import re
 import shutil
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
+
+import click
+import numpy as np
 
 from bootie import Project
 from bootie.store import vectors
+from bootie.tasks.terms import networks
 
 Row = tuple[str | float, ...]
 Seeds = Mapping[str, list[str]]
+
+#: The sets whose terms let weights be passed on, in three folds. Like sets share a fold.
+FOLDS = (
+    ("annoctr", "materials", "tasteset", "uner-zh", "redocred"),
+    ("crossner-music", "crossner-science", "skillspan", "bc5cdr"),
+    ("legal-india", "stackoverflow", "oa-mine", "germeval-de"),
+)
+MODELS = {"germeval-de": "blank:de", "uner-zh": "blank:zh"}
 
 
 def plain(term: str) -> str:
@@ -88,7 +102,7 @@ class Corpora:
         return path
 
     def write_gold(self, records: Iterable[dict[str, Any]]) -> Path:
-        path = self.folder / "gold.jsonl"
+        path = self.folder / f"gold-{os.getpid()}.jsonl"
         path.write_text("\n".join(map(json.dumps, records)), encoding="utf-8")
         return path
 
@@ -97,17 +111,33 @@ class Corpora:
         self, name: str, seeds: Seeds, part: str = "*", **options: Any
     ) -> Iterator[Project]:
         """Open a new project. Each corpus is parsed only once."""
+        options = ({"model": MODELS[name]} if name in MODELS else {}) | options
         parsed = self.folder / f"{name}-{zlib.crc32(repr((part, options)).encode())}.db"
         if not parsed.exists():
             Project.init(
                 parsed, corpus=self.write_text(name, self.records(name, part)), **options
             ).close()
-        with Project(shutil.copy(parsed, self.folder / "run.db")) as project:
+        copy = shutil.copy(parsed, self.folder / f"run-{os.getpid()}.db")
+        with Project(copy) as project, self._without(name):
             project.add(seeds=seeds)
             yield project
             # Keep the vectors for the next run. They make it quicker, and change no result.
             with Project(parsed) as blank, blank.db.atomic():
                 vectors.save(blank.db, dict(project.db.execute("select * from vectors")))
+                vectors.save_states(blank.db, project.db.execute("select * from states"))
+
+    def _without(self, name: str) -> AbstractContextManager[object]:
+        """Use the weights that were fitted without a set, once they are wanted."""
+        folds = [number for number, fold in enumerate(FOLDS) if name in fold]
+
+        def held_out() -> dict[str, np.ndarray]:
+            if not (path := self.folder / f"without-{folds[0]}.npz").exists():
+                raise click.ClickException(
+                    f'{name} needs "python -m benchmarks.fit" first, with this --cache.'
+                )
+            return networks.read_weights(path)
+
+        return patch.object(networks, "shipped_weights", held_out) if folds else nullcontext()
 
 
 def f1(

@@ -1,18 +1,20 @@
-"""Fit the weights for relations, as `fit` does those for terms."""
+"""Fit the weights for relations."""
 
 import json
 import logging
 import random
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mean
+from typing import NamedTuple
 
 import click
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from benchmarks.corpora import Corpora, Seeds
-from benchmarks.fit import Examples, fit
 from benchmarks.relations import PairGold
 from bootie.learn.views import Weights
 from bootie.loop.lexicon import best_first
@@ -22,6 +24,14 @@ from bootie.tasks.terms.lexicon import LoadedTerms
 
 EPISODES = {"conll04": 12, "redocred": 20}
 RELATIONS, ITERATIONS, QUOTA = 25, 7, 5
+PENALTY = 30
+# No practice run has the first two, and in plainer text than theirs the last tells.
+SET_BY_JUDGEMENT = ("a seed pattern", "have their slots' labels", "a member's pattern, with words")
+
+
+class Examples(NamedTuple):
+    features: dict[tuple[str, str], np.ndarray]  # By view and name.
+    is_right: np.ndarray
 
 
 def episodes(gold: PairGold, number: int) -> Iterator[Seeds]:
@@ -71,13 +81,50 @@ def practise(
     return right / (ITERATIONS * QUOTA * len(lexicon.labels)), found
 
 
+def fit(found: Sequence[Examples], old: Weights) -> Weights:
+    """Fit a logistic regression in which every feature keeps the sign that it has."""
+    names = [(view, name) for view, features in old.items() for name in features]
+    found = [batch for batch in found if set(names) <= set(batch.features)]
+    features = np.concatenate(
+        [np.column_stack([b.features[name] for name in names]) for b in found]
+    )
+    is_right = np.concatenate([batch.is_right for batch in found])
+    scale = np.where(features.std(axis=0) > 1e-3, features.std(axis=0), 1)
+    features = (features / scale).astype(np.float64)
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = features @ weights
+        value = np.sum(np.logaddexp(0, odds) - is_right * odds) + PENALTY * weights @ weights / 2
+        return value, features.T @ (expit(odds) - is_right) + PENALTY * weights
+
+    start = np.array([old[view][name] for view, name in names])
+    bounds = [
+        _bounds(name, weight, unit)
+        for (_, name), weight, unit in zip(names, start, scale, strict=True)
+    ]
+    fitted = minimize(loss, start * scale, jac=True, method="L-BFGS-B", bounds=bounds).x / scale
+    weights: Weights = {view: {} for view in old}
+    for (view, name), weight in zip(names, fitted, strict=True):
+        weights[view][name] = round(float(weight), 2)
+    return weights
+
+
+def _bounds(name: str, weight: float, unit: float) -> tuple[float | None, float | None]:
+    if name in SET_BY_JUDGEMENT:
+        return weight * unit, weight * unit
+    if name == "constant":
+        return None, None
+    least = 0.01 * unit
+    return (least, None) if weight > 0 else (None, -least)
+
+
 @click.command()
 @click.option("--data", required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--rounds", default=2)
 @click.option("--without", multiple=True, type=click.Choice(list(EPISODES)), help="Hold out a set.")
 @click.option("--cache", type=click.Path(path_type=Path), help="Keep the parses here.")
 def main(data: Path, rounds: int, without: tuple[str, ...], cache: Path | None) -> None:
-    """Refit bootie/relations/weights.json on the train parts of the corpora in DATA."""
+    """Refit bootie/tasks/relations/weights.json on the train parts of the corpora in DATA."""
     logging.getLogger("bootie").setLevel(logging.ERROR)
     weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
     found: list[Examples] = []

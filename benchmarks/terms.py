@@ -27,7 +27,7 @@ def rows(corpora: Corpora) -> Iterator[Row]:
             project.iterate(20)
             usual = term_yield(project, gold)
             yield "yield", name, usual, others
-            yield "precision of patterns", name, pattern_precision(project, gold), ""
+            yield "precision of patterns", name, mean(pattern_verdicts(project, gold)), ""
         if name in MAIN_SETS:
             for what, draw_seeds in (("random", random_seeds), ("2 of 10 wrong", spoiled_seeds)):
                 draws = [measure(name, draw_seeds(gold, seeds, draw)) for draw in range(DRAWS)]
@@ -59,10 +59,10 @@ def until_done(corpora: Corpora, name: str) -> Iterator[Row]:
     yield "score less precision, by band", name, " ".join(f"{gap:+.2f}" for gap in gaps), ""
 
 
-def pattern_precision(project: Project, gold: Gold) -> float:
-    """Of what promoted patterns extract, seeds aside, the share with the gold span and label."""
+def pattern_verdicts(project: Project, gold: Gold) -> Iterator[bool]:
+    """Say whether each extraction of a promoted pattern, seeds aside, is a gold mention."""
     seeds = {plain(row["term"]) for row in project.terms() if row["status"] == "seed"}
-    return mean(
+    return (
         gold.spans.get((mention.document, mention.start_char, mention.end_char)) == row["label"]
         for row in project.patterns()
         if row["status"] == "promoted"

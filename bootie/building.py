@@ -10,6 +10,7 @@ from bootie.entries import SEED, Entry
 from bootie.errors import BootieError, takes_no_seeds
 from bootie.index import ingest
 from bootie.index.mentions import Indexer
+from bootie.models.defaults import choose_model
 from bootie.models.embeddings import NO_ENCODER
 from bootie.parallel.workers import Workers
 from bootie.readers.documents import Document, corpus_files, read_labelled
@@ -25,13 +26,14 @@ from bootie.text.words import words_of
 
 
 def settings_for(
-    spec: TaskSpec, words: list[str], model: str | None, encoder: str | None
+    spec: TaskSpec, words: list[str], model: str | None, encoder: str | None, language: str | None
 ) -> dict[str, Any]:
     if spec.needs_words != bool(words) or not all(map(words_of, words)):
         raise BootieError(
             "--task senses and --word go together.\nGive both, as in --task senses --word bank."
         )
-    return {"task": spec.name} | spec.settings(model, encoder, words)
+    model = choose_model(model, language, needs_grammar=spec.needs_grammar)
+    return {"task": spec.name, "model": model} | spec.settings(model, encoder, words)
 
 
 def parsing_for(
@@ -66,11 +68,13 @@ def switch(
     if model is None and encoder is None:
         raise BootieError("There is nothing to switch to.\nGive --model, --encoder or both.")
     old = connection.settings(db)
-    new = spec.settings(model or old["model"], encoder or NO_ENCODER, old.get("words", []))
+    chosen = choose_model(model or old["model"], None)
+    new = {"model": chosen} | spec.settings(chosen, encoder or NO_ENCODER, old.get("words", []))
     if encoder is None:
         del new["encoder"]
     else:
-        connection.delete_settings(db, ["encoder_version", "tokenizer_version"])
+        connection.delete_settings(db, ["encoder_version", "tokenizer_version", "phrase_encoder"])
+        vectors.clear_states(db)
         vectors.clear(db)
     connection.save_settings(db, new)
     attributes.mark_outdated(db)

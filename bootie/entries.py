@@ -13,12 +13,13 @@ GIVEN = (SEED, ACCEPTED)
 HELD = (*GIVEN, PROMOTED)
 # Between a pair's terms in its text. Its key has a tab there.
 ARROW = " → "
+REGEX = "regex:"  # It opens a pattern that is a regular expression.
 DEFAULT_METHOD = "agreement"
 
 
 def is_relational(kind: str, key: str) -> bool:
     """Say whether an entry is a pair or a pair pattern, and so its label a relation."""
-    return kind == "pair" or (kind == "pattern" and "[Y]" in key)
+    return kind == "pair" or (kind == "pattern" and "[Y]" in key and not key.startswith(REGEX))
 
 
 class Entry(NamedTuple):
@@ -42,3 +43,7 @@ class Named(NamedTuple):
     text: str
     label: str | None
     origin: str = ""
+
+
+def is_expression(entry: Entry) -> bool:
+    return entry.kind == "pattern" and entry.key.startswith(REGEX)

@@ -105,6 +105,7 @@ class Project:
         corpus: Paths = "corpora",
         task: str = "terms",
         word: str | Iterable[str] = (),
+        language: str | None = None,
         model: str | None = None,
         encoder: str | None = None,
         force: bool = False,
@@ -133,7 +134,9 @@ class Project:
             stack.enter_context(unfinished.until_stored())
             db = stack.enter_context(connection.creating(path, replace=force))
             given = building.read_given(spec, seeds, corpus, Reading(**reading), path.parent)
-            connection.save_settings(db, building.settings_for(spec, words, model, encoder))
+            connection.save_settings(
+                db, building.settings_for(spec, words, model, encoder, language)
+            )
             parsing = building.parsing_for(spec, db, chosen, unfinished)
             added, _ = building.take_in(db, given, [], parsing, undoable=False)
             sought = [entry for entry in added if entry.status == SEED]

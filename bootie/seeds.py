@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
-from bootie.entries import ARROW, REJECTED, SEED, WITHDRAWN, Entry, Kind
+from bootie.entries import ARROW, REGEX, REJECTED, SEED, WITHDRAWN, Entry, Kind
 from bootie.errors import BootieError, quoted
 from bootie.labels import FILE_NAME, SIDES
 from bootie.patterns.notation import is_pattern, parse_pattern
@@ -42,6 +42,10 @@ class Seed(NamedTuple):
 
 def identify(text: str) -> tuple[Kind, str, str]:
     """Return the kind, key and tidy text of a term, a pattern, or two terms and a tab."""
+    if text.lstrip().lower().startswith(REGEX):
+        from bootie.patterns.expressions import tidy_expression
+
+        return "pattern", tidy_expression(text), tidy_expression(text)
     if is_pattern(text):
         pattern = str(parse_pair_pattern(text) if is_pair_pattern(text) else parse_pattern(text))
         return "pattern", pattern, pattern
@@ -180,7 +184,7 @@ def _numbers_rows(ids: list[str]) -> bool:
     >>> [_numbers_rows(ids.split()) for ids in ("1 2 4", "8 7 9", "1 1 2", "7157 672", "Q1 Q2")]
     [True, True, False, False, False]
     """
-    numbers = {int(id_) for id_ in ids if id_.isdecimal() and len(id_) < 10}
+    numbers = {int(float(id_)) for id_ in ids if re.fullmatch(r"\d{1,9}(\.0+)?", id_)}
     if not numbers or len(numbers) < len(ids):
         return False
     return max(numbers) <= 3 * len(ids) or 0 < max(numbers) - min(numbers) < 2 * len(ids)

@@ -52,7 +52,12 @@ def parsed_sample(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sample")
     shutil.copytree(ROOT / "corpora", folder / "corpora")
     seeds = ROOT / "seeds/people.txt"
-    Project.init(folder / "patterns.db", seeds=seeds, corpus=folder / "corpora").close()
+    with Project.init(folder / "patterns.db", seeds=seeds, corpus=folder / "corpora") as project:
+        # The encoder's reading is kept, so that each test need not wait for it.
+        loaded = project._task.loaded
+        loaded.scored()
+        with project.db.atomic():
+            loaded.save_vectors()
     return folder
 
 

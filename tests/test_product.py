@@ -72,11 +72,13 @@ def test_onnxruntime_is_imported_only_with_its_telemetry_off(sample, tmp_path_fa
     )
     env = os.environ | {"PYTHONPATH": str(hook.parent), "ORT_DISABLE_TELEMETRY": "0"}
 
+    new = write("new.txt", "Ada Reed was hired.")
+    subprocess.run([COMMAND, "add", "--corpus", new], check=True, capture_output=True)
     result = subprocess.run([COMMAND, "iterate"], env=env, capture_output=True, text=True)
 
     assert (result.returncode, result.stderr) == (0, "checked\n")
     importers = (
-        p for p in (ROOT / "bootie").rglob("*.py") if "onnxruntime" in p.read_text("utf-8")
+        p for p in (ROOT / "bootie").rglob("*.py") if "import onnxruntime" in p.read_text("utf-8")
     )
     assert [path.name for path in importers] == ["encoder.py"]
 

@@ -28,6 +28,7 @@ PATTERNS_SHOWN = 3
     multiple=True,
     help="For senses: the word. Repeat for its other forms.",
 )
+@click.option("--language", metavar="CODE", help="The text's language, such as de.  [default: en]")
 @click.option(
     "--model",
     metavar="NAME",
@@ -36,7 +37,7 @@ PATTERNS_SHOWN = 3
 @click.option(
     "--encoder",
     metavar="NAME",
-    help="An encoder's name or folder, or none.  [default: Xenova/all-MiniLM-L6-v2]",
+    help="An encoder's name or folder, or none.  [default: one for the task and language]",
 )
 @options.reading
 @options.parsing
@@ -78,8 +79,7 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     "--sample",
     metavar="TOKENS",
     type=click.IntRange(1),
-    help="Learn from this much of a large corpus, from now on.  [default: 4000000, or with "
-    "relations 1300000]",
+    help="Learn from this much of a large corpus, from now on.  [default: 1200000]",
 )
 @options.workers
 @options.with_project

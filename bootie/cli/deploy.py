@@ -70,7 +70,7 @@ def tag(project: Project, paths: tuple[str, ...], **arguments: Any) -> None:
 @click.option(
     "--language-model",
     metavar="NAME",
-    help="A DistilBERT's name or folder, or none.  [default: distilbert/distilbert-base-uncased]",
+    help="A BERT's name or folder, or none.  [default: distilbert/distilbert-base-uncased]",
 )
 @options.text_field
 @options.encoding

@@ -143,6 +143,11 @@ def explanation_lines(explanation: Explanation) -> Iterator[str]:
             if views := step.detail.get("views"):
                 parts = ", ".join(f"{view} {part:+.1f}" for view, part in views.items())
                 yield f"  Each view's part, in log-odds: {parts}."
+            if "occurrences" in step.detail:
+                times, fitting = count(step.detail["occurrences"], "time"), step.detail["fitting"]
+                yield f"  It occurs {times}, and in {fitting:,} of them it reads like the seeds."
+            if "pair" in step.detail:
+                yield f"  It is in a pair that scores {step.detail['pair']}."
             yield from _reasons(
                 step, leads_to=chain[place + 1].text if chain[place + 1 :] else None
             )
@@ -193,7 +198,9 @@ def _reasons(step: Derivation, leads_to: str | None) -> Iterator[str]:
         yield f"    {reason.text}{times}"
         if reason.example:
             yield f"        {in_context(reason.example)}  ({reason.example.document})"
-    if leads_to and "alike" in step.detail:
+    if leads_to and "alike" in step.detail and step.kind == "term":
+        yield f'  Of the terms that you gave, it is most like "{leads_to}".'
+    elif leads_to and "alike" in step.detail:
         yield f'  No known pair is worded just so. The nearest is "{leads_to}".'
     elif leads_to and "through" in step.detail and "agreeing" not in step.detail:
         yield f'  The first of these also extracts "{leads_to}".'

@@ -43,7 +43,7 @@ def write_patterns(request: Request) -> Export:
 
     left_out = []
     if patterns := reports.count_held(request.db, "pattern"):
-        left_out.append(f"{count(patterns, 'pattern')}, as a ruler cannot tag just their slots")
+        left_out.append(f"{count(patterns, 'pattern')}, of which a ruler has only the finds")
     held = reports.count_held(request.db, "term")
     if more := held - len(terms):
         left_out.append(f"{count(more, 'second label')}, as an entity has only one")

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from sqlite_utils import Database
 from bootie.errors import BootieError, count, quoted
 from bootie.index.intake import Intake
 from bootie.index.mentions import Indexer
-from bootie.parallel.installed import located
 from bootie.parallel.workers import Workers, check_workers
 from bootie.progress import PARSING, report
 from bootie.readers.documents import Document, relative_name
@@ -24,22 +22,7 @@ from bootie.text.parse import BATCH_CHARACTERS, cut_in_batches, parse
 from bootie.text.parsed import Parsed
 from bootie.text.words import TOKEN
 
-DEFAULT_MODEL = "en_core_web_sm"
-
 logger = logging.getLogger(__name__)
-
-
-def choose_model(model: str | None) -> str:
-    if model is not None:
-        return located(model)
-    if find_spec(DEFAULT_MODEL):
-        return DEFAULT_MODEL
-    logger.warning(
-        f"{DEFAULT_MODEL} is not installed, so this project uses blank:en, which has no grammar "
-        f'and is less precise. To do better, run "python -m spacy download {DEFAULT_MODEL}" '
-        f'and then "bootie switch --model {DEFAULT_MODEL}".'
-    )
-    return "blank:en"
 
 
 class Parsing(NamedTuple):

@@ -99,6 +99,7 @@ class Intake:
             )
 
     def _store(self, document: Document, file: str) -> None:
+        """If another file has its id, both are kept, and this one's id gains its file's name."""
         db, given_id, digest = self.db, document.id, document.digest
         own_id = f"{given_id} ({file})"
         holder, earlier = intake.with_id(db, given_id), intake.with_id(db, own_id)

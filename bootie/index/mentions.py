@@ -4,7 +4,7 @@ import logging
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from bootie.seeds import with_tab
 from bootie.store import connection, index, log, reports, texts
 from bootie.store.index import Stated
 from bootie.store.texts import Place
+from bootie.text.hashes import among
 from bootie.text.matching import keyword_mentions, which_phrase
 from bootie.text.spans import Spans
 from bootie.text.tokens import StoredTokens
@@ -119,31 +120,24 @@ class SampleMentions:
 
     def __init__(self, db: Database) -> None:
         self.db = db
-        # What was last written, which holds until the spans change or another connection writes.
-        self._last: tuple[Spans, int, np.ndarray, Mapping[int, str]] | None = None
+        # What was last written, which holds until the text changes or another connection writes.
+        self._last: tuple[StoredTokens, int, list[str], Spans] | None = None
 
-    def write_terms(
-        self,
-        tokens: StoredTokens,
-        spans: Spans,
-        item: np.ndarray,
-        wanted: np.ndarray,
-        keys: Mapping[int, str],
-    ) -> None:
-        """Make the `wanted` spans the mentions. Each span has an item, and each item a key."""
-        version = connection.data_version(self.db)
-        if self._last and self._last[0] is spans and self._last[1] == version:
-            written, old_keys = self._last[2:]
+    def write_terms(self, tokens: StoredTokens, keys: list[str], spans: Spans) -> None:
+        version, old_keys, old = connection.data_version(self.db), list[str](), Spans.joined()
+        if self._last and self._last[0] is tokens and self._last[1] == version:
+            old_keys, old = self._last[2:]
         else:
             index.clear_sample_mentions(self.db)
-            written, old_keys = np.zeros_like(wanted), {}
-        for change, chosen, key_of in (
-            (index.delete_mentions, written & ~wanted, old_keys),
-            (index.insert_mentions, wanted & ~written, keys),
+        for change, own_keys, own, other in (
+            (index.delete_mentions, old_keys, old, spans),
+            (index.insert_mentions, keys, spans, old),
         ):
-            places = tokens.places(spans.where(chosen))
-            change(self.db, [key_of[number] for number in item[chosen].tolist()], places)
-        self._last = spans, version, wanted, keys
+            differs = np.flatnonzero(~among(own.code, other.code))
+            change(
+                self.db, [own_keys[n] for n in differs.tolist()], tokens.places(own.where(differs))
+            )
+        self._last = tokens, version, keys, spans
 
     def write_keywords(self, tokens: StoredTokens, keywords: Sequence[Entry]) -> None:
         held, written = {entry.key: entry.text for entry in keywords}, index.mentioned(self.db)

@@ -11,10 +11,9 @@ from collections import defaultdict
 from sqlite_utils import Database
 
 from bootie.errors import BootieError
-from bootie.store import connection, index, reports
+from bootie.store import connection, index
 
-# Each takes under 2 GiB. A sentence has far more pairs of phrases than it has phrases.
-TOKENS_FOR_TERMS, TOKENS_FOR_PAIRS = 4_000_000, 1_300_000
+SAMPLE_TOKENS = 1_200_000  # It takes under 2 GiB.
 
 
 def resize(db: Database, tokens: int | None) -> bool:
@@ -28,8 +27,7 @@ def resize(db: Database, tokens: int | None) -> bool:
 
 
 def choose_sample(db: Database) -> None:
-    usual = TOKENS_FOR_PAIRS if reports.relations(db) else TOKENS_FOR_TERMS
-    room, left_out = connection.settings(db).get("sample", usual), []
+    room, left_out = connection.settings(db).get("sample", SAMPLE_TOKENS), []
     ranks: dict[int, float] = defaultdict(lambda: math.inf)
     for own in index.seed_batches(db):
         for rank, number in enumerate(sorted(own, key=_scattered)):

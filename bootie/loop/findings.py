@@ -29,21 +29,37 @@ class Findings(ABC):
         self._known = cache(self._oldest_members)
 
     def item(self, choice: Choice) -> Finding:
-        item, label, support = choice.index_, choice.label, []
+        item, support = choice.index_, []
         for pattern in choice.support:
             text = self._pattern_text(pattern)
             support.append(Support(text, text, *self._seen(item, pattern, EXAMPLES_PER_PATTERN)))
-        detail, best = dict(choice.detail), choice.support[0]
+        detail = dict(choice.detail)
+        if (nearest := detail.pop("nearest", None)) is not None:
+            # It rests on the seeds alone, and on no other find.
+            detail |= {"through": self._held[nearest].key, "alike": True}
+        elif choice.support:
+            detail |= self._grounds(choice)
+        support = support or self._own_context(choice)
+        finding = self._finding(self._name(item), choice._replace(detail=detail), PROMOTED)
+        return finding._replace(support=support)
+
+    def _grounds(self, choice: Choice) -> dict[str, Any]:
+        """Name the known items that an item's patterns lead back to."""
+        label, best = choice.label, choice.support[0]
+        grounds: dict[str, Any] = {}
         # A pattern that is not promoted has no record, so the way back to a seed is kept here.
         if not (holds(self.lexicon.patterns[label, best]) or (label, best) in self._new_patterns):
             terms = self._known(label, best)
-            detail |= {"through": self._held[terms[0]].key} if terms else self._alike(choice)
+            grounds = {"through": self._held[terms[0]].key} if terms else self._alike(choice)
         behind = {term for pattern in choice.support for term in self._known(label, pattern)}
         has_given = (self.lexicon.patterns[label, choice.support] == Status.GIVEN).any()
         if not has_given and 0 < len(behind) < TERMS_PER_PATTERN:
-            detail["rests_on"] = sorted(self._held[term].key for term in behind)
-        finding = self._finding(self._name(item), choice._replace(detail=detail), PROMOTED)
-        return finding._replace(support=support)
+            return grounds | {"rests_on": sorted(self._held[term].key for term in behind)}
+        return grounds
+
+    def _own_context(self, choice: Choice) -> list[Support]:
+        """Give evidence for an item that has no pattern in common with a member."""
+        return []
 
     def pattern(self, choice: Choice) -> Finding:
         support = [

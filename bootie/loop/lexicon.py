@@ -72,7 +72,6 @@ class Lexicon:
     patterns: np.ndarray
     available: np.ndarray  # Items with a mention that is not inside a longer known term.
     confidence: np.ndarray  # The probability that each item was promoted with, if it had one.
-    accepted: np.ndarray | bool = False  # Which of the given items are no seeds.
     by_pairs: np.ndarray | None = None  # For terms, the best score of a pair that vouches for each.
 
     @cached_property
@@ -199,7 +198,6 @@ def read_lexicon(
     items = np.zeros((len(labels), corpus.size), np.int8)
     patterns = np.zeros((len(labels), corpus.patterns.size), np.int8)
     confidence, scores = np.zeros(items.shape, np.float32), log.promotion_scores(db, DEFAULT_METHOD)
-    accepted = np.zeros(items.shape, bool)
     # What was withdrawn once may come back. Twice is final, so that the loop must end.
     final = log.withdrawn_twice(db)
     for entry in entries:
@@ -210,8 +208,8 @@ def read_lexicon(
             place = labels.index(entry.label), number
             (patterns if entry.kind == "pattern" else items)[place] = STATUSES[entry.status]
             if entry.kind != "pattern":
-                confidence[place], accepted[place] = scores.get(name, 0), entry.status == ACCEPTED
+                confidence[place] = scores.get(name, 0)
     iteration, available = log.last_iteration(db) + 1, corpus.has_mention(known(items))
     return Lexicon(
-        labels, connection.coupling(db), iteration, items, patterns, available, confidence, accepted
+        labels, connection.coupling(db), iteration, items, patterns, available, confidence
     )

@@ -9,13 +9,13 @@ PER_ITERATION = 5
 LEAST_PRECISION, WITHDRAW_BELOW = 0.8, 0.5
 # A pattern must reach this share of mentions that the label's other patterns miss.
 LEAST_NEW = 0.3
-MOST_SUPPORT = 5
+MOST_SUPPORT, TELLING = 5, 0.4
 
 
 class PatternJudge:
     def __init__(self, corpus: Corpus, lexicon: Lexicon, probability: np.ndarray) -> None:
         self.corpus, self.lexicon = corpus, lexicon
-        belief = np.where(lexicon.members, 1, probability * lexicon.open)
+        self._beliefs = belief = np.where(lexicon.members, 1, probability * lexicon.open)
         self.known, self.extracted = (
             corpus.count_extracted(lexicon.members),
             corpus.patterns.item_counts,
@@ -30,11 +30,11 @@ class PatternJudge:
         self.precision = np.zeros(self.known.shape, np.float32)
         self.precision[:, columns] = np.minimum(by_mention, by_term)
 
-    def promotions(self) -> list[Choice]:
+    def promotions(self, readable: np.ndarray) -> list[Choice]:
         lexicon, table = self.lexicon, self.corpus.patterns
         held = holds(lexicon.patterns)
         columns, precisions = self._columns, self.precision[:, self._columns]
-        worthy = (lexicon.patterns[:, columns] == Status.NONE) & table.has_word[columns]
+        worthy = (lexicon.patterns[:, columns] == Status.NONE) & readable[columns]
         worthy &= (self.known[:, columns] >= 2) & (precisions >= LEAST_PRECISION)
         worthy &= (precisions > lexicon.best_rival(precisions)) & ~lexicon.best_rival(
             held[:, columns]
@@ -63,17 +63,22 @@ class PatternJudge:
             self._choice(label, pattern, cause=cause) for label, pattern in np.argwhere(failing)
         ]
 
-    def support(
-        self, label: int, patterns: np.ndarray, lifts: np.ndarray, promoted: list[Choice]
-    ) -> list[int]:
+    def support(self, label: int, patterns: np.ndarray, promoted: list[Choice]) -> list[int]:
         """List those of an item's patterns that speak for the label, promoted ones first."""
-        is_held = holds(self.lexicon.patterns[label, patterns])
-        is_held |= np.isin(
-            patterns, [choice.index_ for choice in promoted if choice.label == label]
+        table, status = self.corpus.patterns, self.lexicon.patterns[label, patterns]
+        new = [choice.index_ for choice in promoted if choice.label == label]
+        is_held = holds(status) | np.isin(patterns, new)
+        share = self.known[label, patterns] / (self.extracted[patterns] + 1)
+        is_telling = (
+            (share > 0) & (self._belief(label, patterns) >= TELLING) & table.has_word[patterns]
         )
-        speaks = is_held | (self.known[label, patterns] > 0) & (lifts > 0)
-        rank = lifts + 100 * is_held + 10 * self.corpus.patterns.has_word[patterns]
-        return patterns[best_first(rank, speaks, MOST_SUPPORT)].tolist()
+        speaks = is_held | is_telling & (status != Status.REJECTED)
+        return patterns[best_first(share + is_held, speaks, MOST_SUPPORT)].tolist()
+
+    def _belief(self, label: int, patterns: np.ndarray) -> np.ndarray:
+        """Return the expected share of right terms among each of some patterns' extractions."""
+        counts = self.corpus.patterns.by_pattern[:, patterns]
+        return self._beliefs[label] @ counts.sign() / self.extracted[patterns].clip(1)
 
     def _choice(self, label: int, pattern: int, **detail: str) -> Choice:
         counts = {

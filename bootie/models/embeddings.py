@@ -15,29 +15,29 @@ from bootie.store import vectors
 if TYPE_CHECKING:
     from bootie.models.encoder import Encoder
 
-DEFAULT_ENCODER, NO_ENCODER = "Xenova/all-MiniLM-L6-v2", "none"
+NO_ENCODER = "none"
 LONGEST_KEY = 100
 MOST_KEPT = 100_000
 
 logger = logging.getLogger(__name__)
 
 
-def choose_encoder(name: str | None) -> dict[str, str]:
+def choose_encoder(name: str | None, default: str) -> dict[str, str]:
     """Return the settings for an encoder, having made sure that it loads."""
     if name is not None and name.lower() == NO_ENCODER:
         return {"encoder": NO_ENCODER}
     from bootie.models.encoder import load_encoder
 
-    chosen = located(name) if name else DEFAULT_ENCODER
+    chosen = located(name) if name else default
     try:
         return {"encoder": chosen} | load_encoder(chosen).versions
     except BootieError:
         if name is not None:
             raise
     logger.warning(
-        f"The encoder {DEFAULT_ENCODER} cannot be had, so this project has none and is less "
+        f"The encoder {default} cannot be had, so this project has none and is less "
         'precise. To do better, run "bootie switch --encoder '
-        f'{DEFAULT_ENCODER}" with huggingface.co in reach, or give it a folder.'
+        f'{default}" with huggingface.co in reach, or give it a folder.'
     )
     return {"encoder": NO_ENCODER}
 
@@ -50,11 +50,11 @@ class Embeddings:
         self._unsaved: dict[str, bytes] = {}
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        return self.cached(texts, lambda missing: self._encoder().encode(missing))
+        return self.cached(texts, lambda missing: self._for_phrases().encode(missing))
 
     def in_context(self, texts: Sequence[str]) -> np.ndarray:
         """Return vectors for the word after each text's one tab."""
-        return self.cached(texts, lambda missing: self._encoder().encode_in_context(missing), "\t")
+        return self.cached(texts, lambda missing: self.loaded().encode_in_context(missing), "\t")
 
     def cached(
         self, texts: Sequence[str], compute: Callable[[list[str]], list[bytes]], prefix: str = ""
@@ -81,7 +81,13 @@ class Embeddings:
             vectors.save(self.db, self._unsaved)
         self._unsaved = {}
 
-    def _encoder(self) -> Encoder:
+    def _for_phrases(self) -> Encoder:
+        from bootie.models.encoder import load_encoder
+
+        name = self.settings.get("phrase_encoder")
+        return load_encoder(name) if name else self.loaded()
+
+    def loaded(self) -> Encoder:
         from bootie.models.encoder import load_encoder
 
         encoder = load_encoder(self.encoder)

@@ -1,9 +1,10 @@
-"""Turning short texts into vectors with a small pretrained model."""
+"""Turning text into vectors with a pretrained model of the BERT family."""
 
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from itertools import batched
 from pathlib import Path
 
 # onnxruntime reports to its maker unless this is set before it is first imported.
@@ -16,11 +17,12 @@ from tokenizers import Tokenizer, Truncation
 
 from bootie.errors import BootieError
 from bootie.learn.similarity import unit
-from bootie.models.hub import fetch, fingerprint
+from bootie.models.hub import fetch, fingerprint, first_of
 from bootie.progress import stage
 
-MODEL_FILE, TOKENIZER_FILE = "onnx/model_quantized.onnx", "tokenizer.json"
-MOST_PIECES, MOST_PIECES_IN_CONTEXT = 64, 256
+GRAPH_FILE, WEIGHTS_FILE = "onnx/model_quantized.onnx", "model.safetensors"
+TOKENIZER_FILE, CONFIG_FILE = "tokenizer.json", "config.json"
+MOST_PIECES, MOST_PIECES_IN_CONTEXT, MOST_PIECES_IN_PASSAGE = 64, 256, 510
 MANY_TEXTS = 5000
 
 
@@ -33,19 +35,28 @@ class Encoder:
         """Load a model from a folder or from the Hugging Face hub."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        self.bert = None
         try:
-            model, tokenizer = fetch(name, MODEL_FILE), fetch(name, TOKENIZER_FILE)
-            self._session = onnxruntime.InferenceSession(
-                model.read_bytes(), options, ["CPUExecutionProvider"]
-            )
-            self._tokenizer = Tokenizer.from_file(tokenizer).compile()
+            file = first_of(name, [GRAPH_FILE, WEIGHTS_FILE])
+            if file == WEIGHTS_FILE:
+                from bootie.models.bert import Bert
+
+                self.bert = Bert(fetch(name, CONFIG_FILE), fetch(name, file))
+            model, tokenizer = fetch(name, file), fetch(name, TOKENIZER_FILE)
+            graph = self.bert.graph() if self.bert else model.read_bytes()
+            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            self.tokenizer = Tokenizer.from_file(tokenizer)
+            self.tokenizer.padding = self.tokenizer.truncation = None
+            self._tokenizer = self.tokenizer.compile()
         # onnxruntime raises plain `Exception` for a file that it cannot read.
         except Exception as error:
             raise BootieError(
                 f'The encoder "{name}" cannot be loaded: {str(error).splitlines()[0]}\n'
-                f"It must be a model at huggingface.co, or a folder, with {MODEL_FILE} and "
-                f'{TOKENIZER_FILE}. To do without, use "--encoder none".'
+                "It must be a BERT, RoBERTa or DistilBERT at huggingface.co, or in a folder, with "
+                f"{TOKENIZER_FILE}, and with {WEIGHTS_FILE} and {CONFIG_FILE} or {GRAPH_FILE}. "
+                'To do without, use "--encoder none".'
             ) from error
+        self._word_pieces = lru_cache(maxsize=1 << 16)(self._cut)
         self._inputs = [given.name for given in self._session.get_inputs()]
         self.versions = {
             "encoder_version": fingerprint(model),
@@ -74,11 +85,35 @@ class Encoder:
 
         return _on_all_cores(one, texts)
 
+    def word_states(self, words: Sequence[str]) -> np.ndarray:
+        """Read a passage, and return a state for each word. Each comes with any space before it."""
+        pieces, (start, end) = list(map(self._word_pieces, words)), self._pieces("", 2)
+        room = MOST_PIECES_IN_PASSAGE
+        if self.bert:
+            room = min(room, len(self.bert.positions) - 2)
+        if len(words) > room:
+            return np.vstack(
+                [self.word_states(half) for half in batched(words, room, strict=False)]
+            )
+        most = max(map(len, pieces))
+        while sum(min(len(own), most) for own in pieces) > room:
+            most = min(most - 1, 32)
+        sizes = np.array([min(len(own), most) for own in pieces])
+        states = self._states([start, *(piece for own in pieces for piece in own[:most]), end])
+        return np.add.reduceat(states[1:-1], sizes.cumsum() - sizes) / sizes[:, None]
+
+    def _cut(self, word: str) -> list[int]:
+        # A tokenizer drops some characters altogether, and a word needs at least one piece.
+        found = (self._tokenizer.encode(text, add_special_tokens=False).ids for text in (word, "*"))
+        return next(filter(None, found))
+
     def _pieces(self, text: str, most: int) -> list[int]:
         return self._tokenizer.encode(text, padding=None, truncation=Truncation(most)).ids
 
     def _states(self, ids: list[int]) -> np.ndarray:
         # One text at a time: in a batch, a quantised model's output depends on the others.
+        if self.bert:
+            return self._session.run(None, {"embedded": self.bert.embedded(ids)})[0][0]
         pieces = np.array([ids], np.int64)
         inputs = {
             "input_ids": pieces,
@@ -96,11 +131,11 @@ def _on_all_cores(function: Callable[[str], bytes], texts: Sequence[str]) -> lis
 
 def load_encoder(name: str) -> Encoder:
     """Load a model once, or again if it is a folder whose files have since been written."""
-    files = (Path(name, file) for file in (MODEL_FILE, TOKENIZER_FILE))
+    files = (Path(name, file) for file in (GRAPH_FILE, WEIGHTS_FILE, TOKENIZER_FILE))
     return _loaded(name, *(path.stat().st_mtime_ns for path in files if path.exists()))
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=3)
 def _loaded(name: str, *_written: int) -> Encoder:
     return Encoder(name)
 

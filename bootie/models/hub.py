@@ -1,14 +1,20 @@
 """Finding a pretrained model's files, in a folder or at the Hugging Face hub."""
 
 import logging
+from collections.abc import Sequence
 from hashlib import file_digest
+from itertools import chain
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import file_exists, hf_hub_download, try_to_load_from_cache
+
+from bootie.models.defaults import ENGLISH, MULTILINGUAL, PHRASES
 
 # The default models are pinned, so that every machine gets the ones that bootie was fitted with.
 REVISIONS = {
-    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    PHRASES: "751bff37182d3f1213fa05d7196b954e230abad9",
+    ENGLISH: "cd5ef92a9fb2f889e972770a36d4ed042daf221e",
+    MULTILINGUAL: "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
     "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
 }
 
@@ -23,6 +29,18 @@ def fetch(name: str, file: str) -> Path:
         return Path(cached)
     logger.warning(f"Downloading {file} of {name} from huggingface.co, once only.")
     return Path(hf_hub_download(name, file, revision=revision))
+
+
+def first_of(name: str, files: Sequence[str]) -> str:
+    """Say which of some files a model has, or else name the last. One at hand needs no network."""
+    if Path(name).is_dir():
+        return next((file for file in files if Path(name, file).exists()), files[-1])
+    revision = REVISIONS.get(name)
+    cached = (
+        f for f in files if isinstance(try_to_load_from_cache(name, f, revision=revision), str)
+    )
+    remote = (file for file in files[:-1] if file_exists(name, file, revision=revision))
+    return next(chain(cached, remote), files[-1])
 
 
 def fingerprint(path: Path) -> str:

@@ -97,6 +97,17 @@ class Contexts:
         slot = names.index(SLOT)
         return SurfacePattern(names[:slot], names[slot + 1 :])
 
+    def around(self, start: int, end: int) -> SurfacePattern:
+        """Return the pattern of the two tokens on either side of any stretch."""
+        tokens = self.tokens
+        first, after = (
+            tokens.sentences.start[tokens.sentence[start]],
+            tokens.sentences.end[tokens.sentence[end - 1]],
+        )
+        left = [START, *(self.names[n] for n in self._symbol[max(first, start - 2) : start])]
+        right = [*(self.names[n] for n in self._symbol[end : min(after, end + 2)]), END]
+        return SurfacePattern(tuple(left[-2:]), tuple(right[:2]))
+
     def extracted_by(self, pattern: Pattern) -> np.ndarray:
         """Return the spans that one pattern extracts, whatever its shape."""
         if isinstance(pattern, DependencyPattern):

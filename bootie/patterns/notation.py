@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from bootie.entries import REGEX
 from bootie.errors import BootieError
 from bootie.text.words import words_of
 
@@ -65,7 +66,7 @@ Pattern = SurfacePattern | DependencyPattern
 
 
 def is_pattern(text: str) -> bool:
-    return _SLOT.search(text) is not None
+    return _SLOT.search(text) is not None or text.lstrip().lower().startswith(REGEX)
 
 
 def parse_pattern(text: str) -> Pattern:

@@ -74,11 +74,13 @@ class PatternTable:
     @cached_property
     def has_word(self) -> np.ndarray:
         """Mark the patterns that are more than punctuation, and so worth reading."""
-        words = self._contexts.tokens.words
-        is_word = np.zeros(len(self._contexts.names), bool)
-        is_word[: len(words)] = [any(map(str.isalpha, word)) for word in words]
-        has_word = (is_word[self._symbols] & (self._symbols != NOTHING)).any(axis=1)
-        return has_word | (np.arange(self.size) < len(self._given))
+        is_word = np.array([any(map(str.isalpha, w)) for w in self._contexts.tokens.words], bool)
+        return self.with_any(is_word) | (np.arange(self.size) < len(self._given))
+
+    def with_any(self, words: np.ndarray) -> np.ndarray:
+        """Mark the patterns that have any of some marked words of the corpus."""
+        marks = np.pad(words, (0, len(self._contexts.names) - len(words)))
+        return (marks[self._symbols] & (self._symbols != NOTHING)).any(axis=1)
 
     def find(self, pattern: Pattern) -> int | None:
         (column,) = self._columns.find(np.array([pattern_hash(pattern)], np.uint64))

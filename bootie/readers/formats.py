@@ -44,7 +44,7 @@ class Reading:
 
 
 def read_records(path: Path, reading: Reading) -> tuple[str, Records]:
-    """Return what a file's records are numbered by, or "" if it is just one, and the records."""
+    """Return a file's unit, such as "line" or "page" ("" for a single text), and its records."""
     kind, encoding = format_of(path), reading.encoding
     if path is STANDARD_INPUT:
         return _read_stream(reading)

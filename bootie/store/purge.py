@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from sqlite_utils import Database
 
-from bootie.entries import SEED, Entry, Kind
+from bootie.entries import REGEX, SEED, Entry, Kind
 
 _BY_KEY = ("findings", "decisions", "aliases", "verdicts", "indexed", "seed_batches")
 
@@ -64,7 +64,7 @@ def erase(db: Database, gone: Collection[Entry]) -> None:
 
 
 def _kind(key: str) -> Kind:
-    return "pattern" if "[X]" in key else "pair" if "\t" in key else "term"
+    return "pattern" if "[X]" in key or key.startswith(REGEX) else "pair" if "\t" in key else "term"
 
 
 def _without(detail: dict[str, object], keys: set[str], texts: set[str]) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """Bringing a file to the present format, which `tables.sql` and `views.sql` define.
 
 A new table, index or view needs only those files and a higher `FORMAT`. Anything else, such as a
-new column, also needs a step in `upgrade` for the formats before it.
+table's new column, also needs a step in `upgrade` for the formats before it.
 """
 
 import re

@@ -24,6 +24,14 @@ create index if not exists parses_by_key on parses (key);
 
 create table if not exists vectors (text text primary key, vector blob not null);
 
+-- The encoder's reading of a passage, under a digest of its words (models/states.py).
+create table if not exists states (
+    key text primary key,
+    document integer not null references documents on delete cascade,
+    states blob not null
+);
+create index if not exists states_by_document on states (document);
+
 -- All that the user has said of a term, pattern, pair or document. `undo` takes back a batch.
 -- A pair's key has a tab between its terms. A document's is its digest, a colon, and any start.
 create table if not exists decisions (

@@ -91,6 +91,10 @@ def take_vectors(db: Database, old: Database) -> None:
     versions = ("encoder_version", "tokenizer_version")
     ours, theirs = ([*map(connection.settings(each).get, versions)] for each in (db, old))
     digests = (each.execute("select digest from documents order by 1") for each in (db, old))
+    if ours == theirs:
+        sql = "insert or ignore into states select ?, number, ? from documents where digest = ?"
+        stored = "select key, states, digest from states join documents on number = document"
+        db.conn.executemany(sql, old.execute(stored))
     if ours == theirs and all(one == other for one, other in zip_longest(*digests)):
         db.conn.executemany(
             "insert into vectors values (?, ?)", old.execute("select * from vectors")

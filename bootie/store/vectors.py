@@ -17,3 +17,17 @@ def save(db: Database, vectors: Mapping[str, bytes]) -> None:
 
 def clear(db: Database) -> None:
     db.execute("delete from vectors")
+
+
+def read_states(db: Database, keys: Iterable[str]) -> dict[str, bytes]:
+    sql = "select key, states from states where key in (select value from json_each(?))"
+    return dict(db.execute(sql, [json.dumps(list(keys))]).fetchall())
+
+
+def save_states(db: Database, rows: Iterable[tuple[str, int, bytes]]) -> None:
+    """Store each passage's key, document and states."""
+    db.conn.executemany("insert or ignore into states values (?, ?, ?)", rows)
+
+
+def clear_states(db: Database) -> None:
+    db.execute("delete from states")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sqlite_utils import Database
 
-from bootie.entries import DEFAULT_METHOD, GIVEN, HELD, REJECTED
+from bootie.entries import DEFAULT_METHOD, GIVEN, HELD, REGEX, REJECTED
 from bootie.errors import BootieError, no_terms
 from bootie.labels import Coupling
 from bootie.parallel.workers import Workers, here_or_cluster, in_batches, in_workers
@@ -24,7 +24,7 @@ from bootie.text.candidates import ONE_KIND
 PARSED_AT_ONCE, TAGGED_AT_ONCE = 60_000, 300_000
 # Only the default method's scores are probabilities.
 UNKNOWN_SCORE = 0.5
-FORMAT = 1
+FORMAT = 2
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +40,8 @@ def current_tagger(db: Database, untrained: bool) -> Tagger:
             "The tagger is older than the lexicon, and of the changes since it heeds only your "
             f'rejections. Run "bootie train" again{gold}, or use the lexicon with --untrained.'
         )
-        tagger.dictionary = Dictionary(tagger.dictionary.terms, rejections(db))
+        known = tagger.dictionary
+        tagger.dictionary = Dictionary(known.terms, rejections(db), known.expressions)
     return tagger
 
 
@@ -85,6 +86,7 @@ def rule_tagger(db: Database) -> RuleTagger:
     rules = [
         Rule(row["text"], row["label"], _score(row), row["status"] in GIVEN)
         for row in _narrowest(rows, "pattern", connection.coupling(db))
+        if not row["key"].startswith(REGEX)
     ]
     takes_names = {
         label: _mostly(_is_name(term) for term in found.terms if term.label == label)
@@ -130,7 +132,9 @@ def dictionary(db: Database) -> Dictionary:
         )
         for row in held
     ]
-    return Dictionary(terms, rejections(db))
+    patterns = _narrowest(rows, "pattern", coupling)
+    expressions = [(row["key"], row["label"]) for row in patterns if row["key"].startswith(REGEX)]
+    return Dictionary(terms, rejections(db), expressions)
 
 
 def rejections(db: Database) -> list[tuple[str, str]]:

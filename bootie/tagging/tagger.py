@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from bootie.patterns.expressions import find_expression
 from bootie.results import Span
 from bootie.text.hashes import phrase_hash
 from bootie.text.matching import PhraseIndex
@@ -83,9 +84,16 @@ class Term(NamedTuple):
 
 
 class Dictionary:
-    def __init__(self, terms: Sequence[Term], rejected: Sequence[Sequence[str]]) -> None:
-        """`rejected` holds pairs of a term and a label that it must not get."""
-        self.terms, self.rejected = terms, rejected
+    def __init__(
+        self,
+        terms: Sequence[Term],
+        rejected: Sequence[Sequence[str]],
+        expressions: Sequence[Sequence[str]] = (),
+    ) -> None:
+        """`rejected` holds pairs of a term and a label that it must not get.
+
+        `expressions` pairs each regex seed with its label."""
+        self.terms, self.rejected, self.expressions = terms, rejected, expressions
         phrases = [words_of(term.text) for term in terms]
         self._index = PhraseIndex(phrases)
         # Two terms have one hash if only their case differs.
@@ -104,6 +112,13 @@ class Dictionary:
             for start, end, phrase in found
             for term in self._terms[phrase]
             if not term.keeps_case or tokens.text(start, end) in term.spellings
+        ] + [
+            (
+                Mark(start, end, label, 1.0, f'the seed "{text}"'),
+                Term(text.lower(), label, 1.0, True, [], False),
+            )
+            for text, label in self.expressions
+            for start, end in np.column_stack(find_expression(tokens, text)).tolist()
         ]
 
     def permitted(self, tokens: Tokens, marks: Iterable[Mark]) -> list[Mark]:
@@ -114,8 +129,12 @@ class Dictionary:
         return [mark for phrase, mark in pairs if (phrase, mark.label) not in self._barred]
 
     def state(self) -> dict[str, Any]:
-        return {"terms": self.terms, "rejected": self.rejected}
+        return {"terms": self.terms, "rejected": self.rejected, "expressions": self.expressions}
 
     @classmethod
     def from_state(cls, values: dict[str, Any]) -> Self:
-        return cls([Term(*term) for term in values["terms"]], values["rejected"])
+        return cls(
+            [Term(*term) for term in values["terms"]],
+            values["rejected"],
+            values.get("expressions", ()),
+        )

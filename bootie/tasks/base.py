@@ -39,14 +39,15 @@ class TaskSpec(ABC):
     finds_spans = False  # It has patterns, relations, gold and a tagger, and learns from a sample.
     labels_documents = False  # A document's id can be accepted, rejected or explained.
     fills_values = False
+    needs_grammar = True
     uses_pipeline = True  # Whether spaCy reads all its text.
 
     @abstractmethod
     def open(self, db: Database) -> Task: ...
 
     @abstractmethod
-    def settings(self, model: str | None, encoder: str | None, words: list[str]) -> dict[str, Any]:
-        """Choose a new project's models, having made sure that they load."""
+    def settings(self, model: str, encoder: str | None, words: list[str]) -> dict[str, Any]:
+        """Choose a new project's encoder, having made sure that it loads."""
 
     def part_search(self) -> type[PartSearch] | None:
         """Return what finds the lexicon's mentions in a part of the corpus, if it has any."""
@@ -63,7 +64,7 @@ class TaskSpec(ABC):
         """List the methods that would make a difference to a project."""
         return list(self.methods)
 
-    # A task whose results are not in the log answers these itself.
+    # A task whose results are not in the log overrides the next four. None leaves it to the log.
 
     def decide(self, db: Database, things: Sequence[Named], status: str) -> list[Entry] | None:
         return None

@@ -1,4 +1,4 @@
-"""English: every word list that bootie has, and reading and writing dates."""
+"""English: its word lists, and reading and writing dates."""
 
 import re
 from collections.abc import Iterator
@@ -60,8 +60,9 @@ SMALL_NUMBERS = (
 )
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 RELATIVE_PRONOUNS = ("who", "whom", "whose", "which", "that")
-# These never stand in lower case, so the corpus cannot show that they are no part of a name.
+# A text always gives these a capital, so it cannot show that they are no part of a name.
 HONORIFICS = ("mr", "mrs", "ms", "dr", "prof", "sir", "mme")
+# Little words inside names.
 PARTICLES = (
     *("van", "von", "de", "der", "den", "da", "di", "del", "della", "dos", "du"),
     *("la", "le", "al", "el", "bin", "ibn"),

@@ -1,6 +1,7 @@
 """Finding the user's own terms in the corpus, whether or not they look like candidates."""
 
 from collections.abc import Iterable, Sequence
+from typing import Self
 
 import numpy as np
 
@@ -23,6 +24,15 @@ class PhraseIndex:
         openings = {words[:end] for words in phrases for end in range(1, len(words))}
         self._openings = HashTable([phrase_hash(words) for words in openings])
         self._phrases = HashTable([phrase_hash(words) for words in phrases])
+
+    @classmethod
+    def of_spans(cls, tokens: Tokens, spans: Spans) -> Self:
+        """Look for the phrases that some spans spell."""
+        span, at = Spans(spans.start + 1, spans.end).positions()
+        index = cls([])
+        index._openings = HashTable(tokens.hashes(Spans(spans.start[span], at)))
+        index._phrases = HashTable(tokens.hashes(spans))
+        return index
 
     def find(self, tokens: Tokens) -> Spans:
         start = end = np.arange(len(tokens))

@@ -101,11 +101,15 @@ class Tokens:
 
     def text(self, start: int, end: int) -> str:
         """Return a stretch as it was written, but with single spaces."""
+        return "".join(self.written(start, end)).lstrip()
+
+    def written(self, start: int, end: int) -> list[str]:
+        """List a stretch's tokens, each with a space before it if it has any."""
         forms = self.parsed.forms
         pieces = zip(
             self.after_space[start:end].tolist(), self.parsed.form[start:end].tolist(), strict=True
         )
-        return "".join(" " * space + forms[form] for space, form in pieces).lstrip()
+        return [" " * space + forms[form] for space, form in pieces]
 
     def characters(self, spans: Spans) -> tuple[np.ndarray, np.ndarray]:
         """Return where each span starts and ends in its document's text."""

@@ -1,1 +1,1 @@
-"""The review page. It calls `Project`, and holds no logic or SQL of its own."""
+"""The review page. It changes a project only through `Project`, and has no SQL of its own."""

@@ -212,6 +212,7 @@ def test_a_switch_that_fails_changes_nothing(sample, bootie):
 def test_a_changed_encoder_is_noticed_and_can_be_switched_to(sample, bootie):
     with closing(sqlite3.connect("patterns.db")) as db, db:
         db.execute("update settings set value = '1' where name = 'encoder_version'")
+        db.execute("delete from states where rowid = 1")
     assert "has changed since" in bootie("iterate", status=1).stderr
 
     bootie("switch", "--encoder", json.loads(dict(rows("select * from settings"))["encoder"]))

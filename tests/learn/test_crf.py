@@ -12,7 +12,6 @@ from sklearn.base import clone
 from bootie.learn import CRF
 from bootie.learn.chain import Lattice, Steps, best_path, constrained
 from bootie.learn.crf import Objective
-from bootie.learn.lift import left_out_lifts, left_out_ridge
 from bootie.tagging.scheme import Scheme
 from bootie.text.spans import Spans
 
@@ -149,24 +148,3 @@ def test_spans_become_allowed_tags_and_come_back(pieces):
 
     assert scheme.allowed[np.r_[0, tags[:-1]], tags].all()
     assert np.array_equal([*spans, read], [end - length, end, labels])
-
-
-def test_the_left_out_ridge_is_a_refit_without_the_row():
-    chance = np.random.default_rng(0)
-    X, y, weights = chance.normal(size=(8, 3)), chance.normal(size=(8, 2)), chance.random(8)
-    rest = np.c_[X, np.ones(8)][1:]
-    fitted = np.linalg.solve(
-        (rest.T * weights[1:]) @ rest + 2 * np.eye(4), rest.T * weights[1:] @ y[1:]
-    )
-
-    assert left_out_ridge(X, y, weights, penalty=2)[0] == pytest.approx(np.r_[X[0], 1] @ fitted)
-
-
-def test_a_feature_lifts_the_class_of_the_other_items_that_have_it():
-    features = sparse.csr_array(np.array([[1.0, 0], [1, 0], [0, 1], [0, 0]]))
-
-    scores = left_out_lifts(features, np.arange(4), features, np.eye(2)[[0, 0, 1, 1]])
-
-    # (1 + ½) / (1 + 1) of a share of ½, and (0 + ½) / (1 + 1) of it, over the root of 1 + 2.
-    assert scores[0] == pytest.approx(np.log([1.5, 0.5]) / 3**0.5)
-    assert scores[2] == pytest.approx([0, 0])

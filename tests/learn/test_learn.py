@@ -2,14 +2,10 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
 from bootie.learn import yarowsky
 from bootie.learn.lift import lift, shares
-from bootie.learn.similarity import to_centroids, to_nearest, unit
 
 
 def test_lift_by_hand():
@@ -22,22 +18,6 @@ def test_lift_by_hand():
     expected_by_chance = 2 * (3 - 1) / 5
     newcomer, member = (np.log((n + 0.3) / (expected_by_chance + 0.3)) for n in (2, 1))
     assert found.by_item[0] == pytest.approx([member, member, newcomer, 0, 0])
-
-
-@given(arrays(float, (6, 4), elements=st.floats(0.1, 1)), st.integers(0, 5))
-def test_a_member_is_compared_with_the_centroid_of_the_others(points, left_out):
-    vectors, weights = unit(points), np.arange(1.0, 7.0)
-
-    others = np.delete(weights, left_out) @ np.delete(vectors, left_out, axis=0)
-
-    found = to_centroids(vectors, weights[None])[0, left_out]
-    assert found == pytest.approx(vectors[left_out] @ unit(others))
-
-
-def test_a_member_is_not_its_own_nearest_neighbour():
-    vectors = np.array([[1.0, 0.0], [0.6, 0.8], [0.0, 1.0]])
-
-    assert to_nearest(vectors, np.array([[1, 1, 0]]), 1)[0] == pytest.approx([0.6, 0.6, 0.8])
 
 
 def test_a_feature_seen_once_fails_the_plain_threshold_but_passes_the_cautious():

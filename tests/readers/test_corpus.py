@@ -6,8 +6,6 @@ from pathlib import Path
 import pytest
 from conftest import QUICK, ROOT, column, mentioned, rows, state, write
 
-from bootie.index import ingest
-
 RECORDS = [("a", "Ada was hired, twice.", "1843"), ("b", 'Grace said "yes".\nGood.', "1952")]
 CSV = 'id,text,year\na,"Ada was hired, twice.",1843\nb,"Grace said ""yes"".\nGood.",1952\n'
 JSONL = "".join(json.dumps({"id": i, "text": t, "year": y}) + "\n" for i, t, y in RECORDS)
@@ -165,7 +163,7 @@ def test_a_named_model_is_never_substituted(small):
 
 
 def test_without_the_default_model_init_says_so_and_records_it(small, bootie, monkeypatch):
-    monkeypatch.setattr(ingest, "DEFAULT_MODEL", "xx_no_such_model")
+    monkeypatch.setattr("bootie.models.defaults.find_spec", lambda name: None)
 
     assert "spacy download" in small("Ada left.").stderr
     assert "blank:en" in bootie("status").stdout

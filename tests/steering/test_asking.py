@@ -1,6 +1,7 @@
 """The queue, the audit, variants, and what follows from a decision. The text is model-written."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -217,11 +218,13 @@ def test_separating_gives_each_term_its_own_id_back(bootie):
 
 def test_a_rejection_counts_against_terms_like_it(project):
     def score():
-        return next(q.score for q in project.queue(400) if q.text == "Henrik Aaltomaa")
+        return float(
+            re.search(r"scores it ([\d.]+\d)", project.why("Lucian Pimbrook").why_not[1])[1]
+        )
 
     project.rewind(0)
     before = score()
-    project.reject("Mei-Lin Carraway", "Kwabena Ofosu-Lind", "Arjun Thessaly")
+    project.reject("Hester Pimbrook")
 
     assert score() < before - 0.02
 

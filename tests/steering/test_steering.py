@@ -4,6 +4,7 @@ import pytest
 from conftest import column, rows, state, write
 
 from bootie import Project
+from bootie.tasks.terms.agreement import PROMOTE_FROM, probabilities
 
 pytestmark = pytest.mark.usefixtures("sample")
 
@@ -118,7 +119,7 @@ def test_why_reads_as_an_explanation(bootie):
     [
         ("Stellan Mbeki", 'Near spellings: "Stellan Mbeke"'),
         ("Stellan Mbeke", "now scores it"),
-        ("was hired", "never a candidate"),
+        ("was hired", "None of its mentions is like the seeds"),
         ("[X] said", "It extracts"),
     ],
 )
@@ -158,8 +159,8 @@ def test_no_rejection_raises_another_terms_score():
 
         def scores():
             loaded = project._task.loaded
-            method = loaded.method("agreement")
-            return method.propose(loaded.corpus, loaded.lexicon(), 10).scores[1]
+            terms, lexicon = loaded.scored(), loaded.lexicon("agreement")
+            return probabilities(terms, lexicon)[1, : loaded.corpus.size]
 
         for term in ("Tallyfinch Software", "Tevita Falemoa", "Monday", "Skerrow"):
             before = scores()
@@ -174,8 +175,8 @@ def test_a_stop_names_what_holds_a_good_candidate_back(bootie):
         stop = project.iterate(until_done=True).stop
 
         for miss in stop.nearest_misses:
-            assert bool(miss.obstacle) == (miss.score >= 0.5)
-            assert (miss.obstacle or "promotes from 0.5") in " ".join(
+            assert bool(miss.obstacle) == (miss.score >= PROMOTE_FROM)
+            assert (miss.obstacle or f"promotes from {PROMOTE_FROM}") in " ".join(
                 project.why(miss.text).why_not
             )
 

@@ -1,5 +1,4 @@
 import json
-import math
 import re
 import shutil
 from pathlib import Path
@@ -8,12 +7,12 @@ import pytest
 from conftest import column, rows, state, write
 
 from bootie import Project
-from bootie.models import embeddings
+from bootie.tasks.terms.agreement import PROMOTE_FROM
 
 pytestmark = pytest.mark.usefixtures("sample")
 
 COMPANY_WORDS = "Turbines|Freight|Appliances|Medical|Glassworks|Software|Securities|Capital|Bank"
-NOT_PEOPLE = re.compile(f"{COMPANY_WORDS}|day$|Thornmouth|Dunmarrow|Sallowen|^[a-z]")
+NOT_PEOPLE = re.compile(f"{COMPANY_WORDS}|day$|Thornmouth|Dunmarrow|Sallowen|^[a-z ]+$")
 
 
 def promoted(label="people"):
@@ -30,7 +29,7 @@ def test_one_label_finds_the_people_and_then_stops(bootie):
     assert len(set(column("select iteration from patterns where status = 'promoted'"))) >= 3
     assert "used up" in result.stdout
     assert "Nearest misses for people" in result.stdout
-    assert all(0.5 <= score <= 1 for score in column("select score from terms"))
+    assert all(PROMOTE_FROM <= score <= 1 for score in column("select score from terms"))
 
 
 def test_until_done_leaves_nothing_to_find(bootie):
@@ -44,16 +43,34 @@ def test_until_done_leaves_nothing_to_find(bootie):
     assert {"Oxenhythe", "Quillhaven"} <= set(promoted("places"))
 
 
-def test_why_shows_parts_that_add_up_to_the_score(bootie):
-    bootie("iterate")
-    term = promoted()[-1]
+def test_why_counts_the_mentions_that_fit_and_names_the_nearest_seed(bootie):
+    bootie("iterate", "-n", 3)
 
-    step = json.loads(bootie("why", term, "--json").stdout)["chains"][0][0]
+    explanation = bootie("why", "Tevita Falemoa").stdout
 
-    views = step["detail"]["views"]
-    assert {"patterns", "spelling", "meaning", "boundaries"} <= set(views)
-    assert 1 / (1 + math.exp(-sum(views.values()))) == pytest.approx(step["score"], abs=0.01)
-    assert "meaning +" in bootie("why", term).stdout
+    assert "It occurs 4 times, and in 4 of them it reads like the seeds." in explanation
+    assert re.search(r'it is most like "(.*)".\n\n"\1" is a seed', explanation)
+
+
+def test_a_terms_score_does_not_depend_on_what_was_found_before_it(bootie):
+    shutil.copy("patterns.db", "at-once.db")
+
+    bootie("iterate", "-n", 6, "--per-iteration", 5)
+    bootie("iterate", "--per-iteration", 30, "--db", "at-once.db")
+
+    scores = "select term, score from terms order by 1"
+    assert rows(scores) == rows(scores, db="at-once.db")
+
+
+def test_no_promoted_pattern_has_a_name_in_it(bootie):
+    bootie("add", "--seeds", "seeds")
+    bootie("iterate", "--until-done")
+
+    names = {word.lower() for term in promoted() + promoted("places") for word in term.split()}
+    patterns = column("select pattern from patterns where status = 'promoted'")
+
+    assert len(patterns) > 20
+    assert [text for text in patterns if names & set(re.findall("[a-z]{4,}", text))] == []
 
 
 def test_a_bad_seed_does_no_harm_and_is_pointed_out(bootie):
@@ -97,16 +114,36 @@ def test_negative_seeds_lower_the_scores_of_their_like(bootie):
     assert score("Henrik Aaltomaa") > 0.5
 
 
-def test_stored_vectors_change_no_result(bootie):
-    shutil.copy("patterns.db", "cold.db")
-    bootie("iterate", "-n", 4, "--per-iteration", 20)
-    bootie("rewind", 0)
-    assert column("select count(*) from vectors")[0] > 100
+def test_stored_states_change_no_result_and_leave_with_their_document(bootie):
+    seeds = write("people.txt", "Tevita Falemoa")
+    files = (
+        "--corpus",
+        "corpora/kelp-farm-venture.txt",
+        "--corpus",
+        "corpora/storm-damage-bill.txt",
+    )
+    bootie("init", "--force", "--seeds", seeds, *files)
+    kept = column("select count(*) from states")[0]
+    bootie("init", "--seeds", seeds, *files, "--db", "cold.db")
 
-    bootie("iterate", "-n", 2)
-    bootie("iterate", "-n", 2, "--db", "cold.db")
+    bootie("iterate")
+    bootie("iterate", "--db", "cold.db")
 
     assert state() == state("cold.db")
+    assert column("select count(*) from states", db="cold.db") == [kept]
+    bootie("remove", *files[:2])
+    assert 0 < column("select count(*) from states")[0] < kept
+
+
+def test_the_encoder_reads_within_its_budget_and_always_the_seeds(bootie, monkeypatch):
+    monkeypatch.setattr("bootie.tasks.terms.scored.READ_TOKENS", 300)
+    bootie("init", "--seeds", "people.txt", "--db", "new.db")
+
+    bootie("iterate", "--db", "new.db")
+
+    tokens = column("select sum(length(states)) / 384 from states", db="new.db")[0]
+    assert 600 < tokens < 3000
+    assert len(column("select term from terms where status = 'promoted'", db="new.db")) == 10
 
 
 @pytest.mark.parametrize("model", ["en_core_web_sm", "blank:en"])
@@ -116,7 +153,7 @@ def test_without_an_encoder(bootie, model):
     bootie("iterate", "-n", 3)
 
     assert len([term for term in promoted() if not NOT_PEOPLE.search(term)]) >= 25
-    assert rows("select count(*) from vectors") == [(0,)]
+    assert rows("select count(*) from states") == [(0,)]
 
 
 def test_a_named_encoder_is_never_substituted_but_the_default_may_be(bootie, monkeypatch):
@@ -124,7 +161,7 @@ def test_a_named_encoder_is_never_substituted_but_the_default_may_be(bootie, mon
     init = ("init", "--force", "--model", "blank:en")
     assert "cannot be loaded" in bootie(*init, "--encoder", "empty", status=1).stderr
 
-    monkeypatch.setattr(embeddings, "DEFAULT_ENCODER", "empty")
+    monkeypatch.setattr("bootie.tasks.terms.spec.ENGLISH", "empty")
 
     assert "has none" in bootie(*init).stderr
     assert "encoder none" in bootie("status").stdout
@@ -150,7 +187,8 @@ def test_another_language(bootie):
     frames = ["Ayer {0} viajó a {1}.", "Según {0}, el alcalde de {1} dimitió."]
     text = "\n".join(f.format(*pair) for f in frames for pair in zip(people, cities, strict=True))
     inputs = ("--seeds", write("ciudades.txt", "Berlín\nMadrid"), "--corpus", write("a.txt", text))
-    bootie("init", "--force", "--model", "blank:es", *inputs)
+    bootie("init", "--force", "--language", "es", *inputs)
+    assert "blank:es, encoder google-bert/bert-base-multilingual-cased" in bootie("status").stdout
 
     bootie("iterate", "-n", 3)
 
@@ -158,6 +196,7 @@ def test_another_language(bootie):
 
 
 def test_withdrawals_are_kept_when_nothing_is_left_to_promote(bootie):
+    bootie("iterate", "--until-done")
     bootie("iterate", "--until-done", "--method", "basilisk")
 
     with Project() as project:

@@ -171,7 +171,7 @@ def test_types_constrain_pairs_and_pairs_vouch_for_terms(project, bootie, declar
 
     assert {"Mira Okafor", "Jonas Whitlock"} & {head for head, _ in held()} == {"Mira Okafor"}
     assert "does not fit" in bootie("why", "Jonas Whitlock → Lucan Freight").stdout
-    vouched = "select text, label from findings where json_extract(detail, '$.views.pairs') > 0"
+    vouched = "select text, label from findings where json_extract(detail, '$.pair') > 0"
     assert {label for _, label in rows(vouched)} == {"people", "firms"}
     (found,) = project.tag(texts=["Wendel Optics hired Clara Hensby."])
     (relation,) = found.relations

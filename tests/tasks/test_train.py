@@ -6,7 +6,6 @@ import pytest
 from conftest import NEWS, QUICK, ROOT, column, record, rows, spans_in, state, tagged, write
 
 from bootie import Project
-from bootie.models.language_model import load_language_model
 from bootie.tagging import trained
 from bootie.tasks.terms import student, train
 from bootie.text.sentences import plain_tokens
@@ -121,16 +120,6 @@ def test_a_project_with_no_seeds_has_nothing_to_train_on(bootie, small):
     small(MARKET, *QUICK)
 
     assert "no seeds" in bootie("train", status=1).stderr
-
-
-def test_the_language_model_knows_kinds_of_things():
-    model = load_language_model(train.DEFAULT_LANGUAGE_MODEL)
-    kinds = model.kinds(["portugal", "kenya", "microsoft", "toyota motor"])
-    vectors = np.array([np.frombuffer(kind, np.int8) for kind in kinds], float)
-
-    assert "countries" in model.class_names(["portugal"])
-    assert "drugs" in model.class_names(["morphine", "cocaine"])
-    assert (np.corrcoef(vectors) - np.eye(4)).argmax(axis=1).tolist() == [1, 0, 3, 2]
 
 
 def test_a_document_speaks_for_its_own_words_only():

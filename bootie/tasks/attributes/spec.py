@@ -30,11 +30,10 @@ class AttributesSpec(TaskSpec):
 
         return AttributesTask(self, db)
 
-    def settings(self, model: str | None, encoder: str | None, words: list[str]) -> dict[str, Any]:
-        from bootie.index.ingest import choose_model
+    def settings(self, model: str, encoder: str | None, words: list[str]) -> dict[str, Any]:
         from bootie.tasks.attributes.features import choose_models
 
-        return choose_models(choose_model(model), encoder)
+        return choose_models(model, encoder)
 
     def record_checker(self, db: Database) -> Callable[[Document], object]:
         return article_from

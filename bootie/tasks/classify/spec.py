@@ -7,6 +7,7 @@ from sqlite_utils import Database
 
 from bootie.entries import Entry
 from bootie.errors import BootieError, no_patterns
+from bootie.models.defaults import MULTILINGUAL, PHRASES, language_of
 from bootie.store import connection
 from bootie.tasks.base import Task, TaskSpec
 from bootie.tasks.classify.methods import METHODS
@@ -29,18 +30,17 @@ class TopicsSpec(TaskSpec):
     nouns: ClassVar = {"term": "keyword"}
     growth = 1.0
     labels_documents = True
+    needs_grammar = False
 
     def open(self, db: Database) -> Task:
         from bootie.tasks.classify.task import ClassifyTask
 
         return ClassifyTask(self, db)
 
-    def settings(self, model: str | None, encoder: str | None, words: list[str]) -> dict[str, Any]:
-        from bootie.index.ingest import choose_model
+    def settings(self, model: str, encoder: str | None, words: list[str]) -> dict[str, Any]:
         from bootie.models.embeddings import choose_encoder
 
-        # No grammar is needed, only the language's stop words.
-        return {"model": choose_model(model or "blank:en")} | choose_encoder(encoder)
+        return choose_encoder(encoder, PHRASES if language_of(model) == "en" else MULTILINGUAL)
 
     def part_search(self) -> type[PartSearch]:
         from bootie.tasks.classify.items import KeywordSearch
@@ -59,7 +59,7 @@ class SensesSpec(TopicsSpec):
     nouns: ClassVar = {"term": "keyword", "document": "sentence"}
     needs_words = True
 
-    def settings(self, model: str | None, encoder: str | None, words: list[str]) -> dict[str, Any]:
+    def settings(self, model: str, encoder: str | None, words: list[str]) -> dict[str, Any]:
         return super().settings(model, encoder, words) | {"words": words}
 
     def record_checker(self, db: Database) -> Callable[[Document], object]:

@@ -150,7 +150,7 @@ class Chooser:
         for place in chosen:
             belief[place] = 1
         judge = PatternJudge(self.corpus, lexicon, belief)
-        patterns, held = judge.promotions(), holds(lexicon.patterns)
+        patterns, held = judge.promotions(self.corpus.patterns.has_word), holds(lexicon.patterns)
         for choice in patterns:
             held[choice.label, choice.index_] = True
         items = [

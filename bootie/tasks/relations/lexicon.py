@@ -21,9 +21,10 @@ from bootie.tasks.relations.corpus import PairCorpus, given_of, pair_corpus, sid
 from bootie.tasks.relations.features import Views
 from bootie.tasks.relations.snowball import Snowball
 from bootie.tasks.relations.types import Types
+from bootie.tasks.terms.corpus import TermCorpus
 from bootie.tasks.terms.lexicon import LoadedTerms
 from bootie.tasks.terms.methods import SNOWBALLS
-from bootie.text.hashes import phrase_hash
+from bootie.tasks.terms.scored import ScoredTerms
 
 
 class LoadedPairs:
@@ -78,19 +79,18 @@ class LoadedPairs:
             if is_held and (item := self.index_of(entry)) is not None:
                 yield entry, item
 
-    def vouching(self, term_labels: list[str]) -> np.ndarray:
+    def vouching(self, term_labels: list[str], terms: TermCorpus | ScoredTerms) -> np.ndarray:
         """Labels by terms: the score of the best pair that has the term in a slot of that label."""
-        lexicon, slots, terms = self.lexicon(), self.types().labels, self.terms.corpus
-        found = np.zeros((len(term_labels), terms.size + 1), np.float32)
+        lexicon, slots = self.lexicon(), self.types().labels
+        found = np.zeros((len(term_labels), terms.size), np.float32)
         for entry, item in self.held_pairs():
             row = self.labels.index(entry.label)
             score = 1 if lexicon.items[row, item] == Status.GIVEN else lexicon.confidence[row, item]
             for label, key in zip(slots[2 * row :], entry.key.split("\t"), strict=False):
-                if label in term_labels:
-                    (term,) = terms.items_for(np.array([phrase_hash(key.split(" "))], np.uint64))
+                if label in term_labels and (term := terms.find(key)) is not None:
                     place = term_labels.index(label), term
                     found[place] = max(found[place], score)
-        return found[:, :-1]
+        return found
 
     def _find(self, kind: str, key: str) -> int | None:
         if kind == "pair":

@@ -1,247 +1,162 @@
-"""The default method: a logistic regression over several views, and what it then promotes."""
+"""The default method: what to promote, withdraw and doubt, given every term's probability."""
 
-import json
 from collections.abc import Iterator
-from dataclasses import dataclass
-from importlib.resources import files
-from itertools import islice
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from bootie.entries import DEFAULT_METHOD
-from bootie.learn.lift import Lift
-from bootie.learn.similarity import unit_rows
-from bootie.learn.views import ByView, Weights, view_parts
-from bootie.loop.lexicon import RIVAL_LEAD, Choice, Embed, Lexicon, Proposal, Status, best_first
+from bootie.learn.similarity import unit
+from bootie.loop.lexicon import RIVAL_LEAD, Choice, Lexicon, Proposal, Status, best_first
 from bootie.loop.patterns import PatternJudge
-from bootie.tasks.terms.corpus import TermCorpus
-from bootie.tasks.terms.views import (
-    Anchors,
-    Meaning,
-    Views,
-    anchor_weights,
-    member_boundary_features,
-    pattern_features,
-    prior_features,
-    spelling_features,
-)
+from bootie.tasks.terms.scored import LEAST_PROBABILITY, ScoredTerms
+from bootie.text.parsed import Pos
 
-PROMOTE_FROM, WITHDRAW_BELOW = 0.5, 0.25
-# How far, in log-odds, a seed must fall behind its fellows to be doubted.
-SEED_GAP = 3.0
-WEIGHTS_FILE = files(__package__) / "weights.json"
-LEAST_WEIGHT = 0.05
-# In log-odds, for being the argument of a sure pair. Set by judgement, and not fitted.
-PAIR_WEIGHT = 2.5
-# How many of each label's best newcomers by the cheap views go on to the encoder.
-SHORTLIST = 300
-MOST_GIVEN = 300
-# In log-odds, for being just like a rejected term and not at all like any of the user's own.
-PENALTY = 12.0
+PROMOTE_FROM, WITHDRAW_BELOW = 0.2, 0.1
+# These are in log-odds, and are set by judgement. The first is for the argument of a sure pair, and
+# the second for being just like a rejected term and not at all like any of the user's own.
+PAIR_WEIGHT, PENALTY = 2.5, 12.0
+MOST_COMPARED = 300
+# A seed is doubted if it is less like the label than this share of what its fellows are.
+SEED_LIKENESS = 0.5
 
 
 class Agreement:
-    def __init__(self, embed: Embed | None = None) -> None:
-        self.scorer = Scorer(embed)
-
     @property
     def settings(self) -> dict[str, Any]:
         return {"promote_from": PROMOTE_FROM, "withdraw_below": WITHDRAW_BELOW}
 
-    def propose(self, corpus: TermCorpus, lexicon: Lexicon, quota: int) -> Proposal:
-        return self.choose(corpus, lexicon, self.scorer.score(corpus, lexicon, quota), quota)
-
-    def choose(self, corpus: TermCorpus, lexicon: Lexicon, scores: Scores, quota: int) -> Proposal:
-        probability = scores.probability
-        is_scored = np.zeros(corpus.size, bool)
-        is_scored[scores.scored] = True
+    def propose(self, corpus: ScoredTerms, lexicon: Lexicon, quota: int) -> Proposal:
+        probability = probabilities(corpus, lexicon)
         barred = (lexicon.items == Status.REJECTED) | (lexicon.items == Status.WITHDRAWN)
         rival = lexicon.best_rival(probability * ~barred)
-        leads = lexicon.open & is_scored & (probability >= PROMOTE_FROM) & (probability > rival)
+        leads = lexicon.open & (probability >= PROMOTE_FROM) & (probability > rival)
 
-        judge = PatternJudge(corpus, lexicon, probability)
-        patterns = judge.promotions()
+        # A pattern is judged by what it would really extract, which is the corpus's own items.
+        size = corpus.corpus.size
+        within = replace(lexicon, items=lexicon.items[:, :size], available=lexicon.available[:size])
+        judge = PatternJudge(corpus.corpus, within, probability[:, :size])
+        patterns = judge.promotions(_general_patterns(corpus, probability))
 
-        def support(label: int, item: int) -> list[int]:
-            own = corpus.patterns_of(item)
-            return judge.support(label, own, scores.patterns.by_feature[label, own], patterns)
+        items = []
+        for label, row in enumerate(probability):
+            chosen = best_first(row, leads[label], quota)
+            for item, detail in zip(
+                chosen.tolist(), _details(corpus, lexicon, label, chosen), strict=True
+            ):
+                own = corpus.corpus.patterns_of(item) if item < size else np.zeros(0, int)
+                items.append(
+                    Choice(item, label, row[item], judge.support(label, own, patterns), detail)
+                )
 
         def obstacle(label: int, item: int) -> str:
-            if probability[label, item] < PROMOTE_FROM:
-                return ""
-            if not is_scored[item]:
-                return "that is a first estimate, and too many are ahead for it to be confirmed"
-            if not leads[label, item]:
-                return f"a rival label scores it {rival[label, item]:.2f}"
-            return "" if support(label, item) else "it shares no telling pattern with a known term"
+            is_outbid = PROMOTE_FROM <= probability[label, item] <= rival[label, item]
+            return f"a rival label scores it {rival[label, item]:.2f}" if is_outbid else ""
 
-        items: list[Choice] = []
-        for label, row in enumerate(probability):
-            supported = (
-                Choice(item, label, row[item], own, _detail(scores, label, item))
-                for item in best_first(row, leads[label], corpus.size)
-                if (own := support(label, item))
-            )
-            items += islice(supported, quota)
         return Proposal(
             np.where(lexicon.open & (probability > 0), probability, np.nan),
             items,
             patterns,
-            list(_withdrawals(lexicon, scores, rival)),
+            list(_withdrawals(lexicon, probability, rival)),
             judge.withdrawals(),
-            list(_doubts(lexicon, scores, rival)),
+            list(_doubted_seeds(corpus, lexicon, probability)),
             PROMOTE_FROM,
             obstacle,
         )
 
 
-def _withdrawals(lexicon: Lexicon, scores: Scores, rival: np.ndarray) -> Iterator[Choice]:
-    own = scores.probability
-    fails = (own < WITHDRAW_BELOW) | (rival >= np.maximum(own + RIVAL_LEAD, PROMOTE_FROM))
-    for label, item in np.argwhere(fails & (lexicon.items == Status.PROMOTED)):
-        yield _against(lexicon, scores, label, item)
-
-
-def _doubts(lexicon: Lexicon, scores: Scores, rival: np.ndarray) -> Iterator[Choice]:
-    """Find the seeds that the rest of their label would not have chosen."""
-    # The user has vouched for a seed's boundaries, so those do not count.
-    odds = sum(part for view, part in scores.parts.items() if view != "boundaries")
-    for label, row in enumerate(np.asarray(odds)):
-        seeds = np.flatnonzero(lexicon.items[label, scores.scored] == Status.GIVEN)
-        if len(seeds) < 3:
-            continue
-        for item in scores.scored[seeds[row[seeds] < np.median(row[seeds]) - SEED_GAP]]:
-            if scores.probability[label, item] < max(PROMOTE_FROM, rival[label, item]):
-                yield _against(lexicon, scores, label, item)
-
-
-def _against(lexicon: Lexicon, scores: Scores, label: int, item: int) -> Choice:
-    own = scores.probability[label, item]
-    rivals = scores.probability[:, item] * lexicon.rivals[label]
-    cause = f"the other terms give it a score of {own:.2f}"
-    if rivals.max() > max(own, PROMOTE_FROM):
-        cause += f", against {rivals.max():.2f} for {lexicon.labels[rivals.argmax()]}"
-    return Choice(item, label, own, [], _detail(scores, label, item) | {"cause": cause})
-
-
-def _detail(scores: Scores, label: int, item: int) -> dict[str, Any]:
-    place = np.searchsorted(scores.scored, item)
-    views = {view: round(float(part[label, place]), 2) for view, part in scores.parts.items()}
-    return {"method": DEFAULT_METHOD, "views": views}
-
-
-@dataclass(frozen=True)
-class Scores:
-    probability: np.ndarray  # Labels by items.
-    scored: np.ndarray  # The items that every view has seen.
-    features: ByView  # For those items.
-    parts: dict[str, np.ndarray]  # Each view's share of their log-odds.
-    patterns: Lift
-
-
-class Scorer:
-    def __init__(self, embed: Embed | None) -> None:
-        self.embed = embed
-        self.weights: dict[str, Weights] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-        self._views: Views | None = None
-        self._anchors: Anchors | None = None
-        self._meaning: Meaning | None = None
-
-    def score(self, corpus: TermCorpus, lexicon: Lexicon, quota: int) -> Scores:
-        views, anchors = self._prepared(corpus, lexicon)
-        learned = lexicon.items == Status.PROMOTED
-        # A term that barely got in teaches next to nothing, so a slip does not start a slide.
-        trust = np.maximum(2 * lexicon.confidence - 1, LEAST_WEIGHT)
-        members = np.where(learned, trust, np.maximum(anchors.weights, lexicon.accepted))
-        members *= lexicon.members | lexicon.open
-        by_patterns, lifts = pattern_features(views, anchors, lexicon, members)
-        found: ByView = {
-            "patterns": by_patterns,
-            "spelling": spelling_features(views, anchors, lexicon, members),
-            "boundaries": member_boundary_features(views, lexicon),
-            "prior": prior_features(views, lexicon),
-        }
-        weights = self.weights["without encoder"]
-        odds = sum(view_parts(found, weights).values(), np.zeros(members.shape, np.float32))
-
-        vouched = {} if lexicon.by_pairs is None else {"pairs": PAIR_WEIGHT * lexicon.by_pairs}
-        odds += sum(vouched.values())
-        # A rejected term keeps its place, or the next would be scored afresh, and perhaps higher.
-        is_rejected = (lexicon.items == Status.REJECTED) & ~lexicon.best_rival(lexicon.members)
-        newcomers = (lexicon.open | is_rejected & lexicon.available) & views.forms.is_candidate
-        chosen = (anchors.weights > 0) | (lexicon.items != Status.NONE)
-        for row, (values, is_new) in enumerate(zip(odds, newcomers, strict=True)):
-            chosen[row, best_first(values, is_new, SHORTLIST + 3 * quota)] = True
-        scored = np.flatnonzero(chosen.any(axis=0))
-        found = {
-            view: {name: values[..., scored] for name, values in view_features.items()}
-            for view, view_features in found.items()
-        }
-        if self.embed:
-            self._meaning = self._meaning or Meaning(views, anchors, self.embed)
-            found["meaning"] = self._meaning.features(lexicon, members, scored)
-            weights = self.weights["with encoder"]
-        shape = (len(members), len(scored))
-        parts = {v: np.broadcast_to(part, shape) for v, part in view_parts(found, weights).items()}
-        parts |= {view: part[:, scored] for view, part in vouched.items()}
-        odds[:, scored] = sum(parts.values())
-        if (lexicon.items == Status.REJECTED).any():
-            parts["your answers"] = penalties(views, self._meaning, lexicon, scored)
-            odds[:, scored] += parts["your answers"]
-        return Scores(expit(odds) * views.forms.is_candidate, scored, found, parts, lifts)
-
-    def likeness(self, corpus: TermCorpus, items: np.ndarray) -> np.ndarray:
-        """Compare some items that have been scored with each other, from 0 to 1."""
-        kernel = likeness(self.views(corpus), self._meaning, items, np.arange(len(items)))
-        lengths = np.sqrt(kernel.diagonal()) + 1e-6
-        return kernel / lengths / lengths[:, None]
-
-    def views(self, corpus: TermCorpus) -> Views:
-        if self._views is None or self._views.corpus is not corpus:
-            self._views, self._anchors = Views(corpus), None
-        return self._views
-
-    def _prepared(self, corpus: TermCorpus, lexicon: Lexicon) -> tuple[Views, Anchors]:
-        """Build what does not change between iterations, unless it is built already."""
-        views, weights = self.views(corpus), anchor_weights(corpus, lexicon)
-        if self._anchors is None or not np.array_equal(weights, self._anchors.weights):
-            self._anchors, self._meaning = Anchors(views, weights), None
-        return views, self._anchors
-
-
-def penalties(
-    views: Views, meaning: Meaning | None, lexicon: Lexicon, items: np.ndarray
-) -> np.ndarray:
-    """Lower the log-odds of the items that are nearer to a rejected term than to any given one.
-
-    The nearest rejection decides, so one more can never raise a score.
-    """
-    standing, found = lexicon.items[:, items], np.zeros((len(lexicon.labels), len(items)))
-    is_given = standing == Status.GIVEN
+def probabilities(corpus: ScoredTerms, lexicon: Lexicon) -> np.ndarray:
+    """Labels by items: the networks' probabilities, in the light of rejections and of pairs."""
+    probability, is_given = corpus.probability.copy(), lexicon.items == Status.GIVEN
+    if lexicon.by_pairs is not None:
+        odds = logit(probability.clip(LEAST_PROBABILITY, 1 - 1e-6)) + PAIR_WEIGHT * lexicon.by_pairs
+        probability = np.where(lexicon.by_pairs > 0, expit(odds), probability)
     # A rival's own term already counts against the label, and must not count twice.
-    is_rejected = (standing == Status.REJECTED) & ~lexicon.best_rival(is_given)
+    is_rejected = (lexicon.items == Status.REJECTED) & ~lexicon.best_rival(is_given)
     for label in np.flatnonzero(is_rejected.any(axis=1)):
-        against, given = (
-            likeness(views, meaning, items, places).max(axis=1, initial=0)
-            for places in (
-                np.flatnonzero(is_rejected[label]),
-                np.flatnonzero(is_given[label])[:MOST_GIVEN],
-            )
+        # The nearest rejection decides, so one more can never raise a score.
+        items = np.flatnonzero((probability[label] > 0) & (probability[label] < 1))
+        vectors, given = corpus.vectors(items), np.flatnonzero(is_given[label])[:MOST_COMPARED]
+        against, for_it = (
+            (vectors @ corpus.vectors(others).T).max(axis=1, initial=0)
+            for others in (np.flatnonzero(is_rejected[label]), given)
         )
-        found[label] = -PENALTY * np.maximum(against - given, 0)
-    return found.astype(np.float32)
+        probability[label, items] = expit(
+            logit(probability[label, items]) - PENALTY * np.maximum(against - for_it, 0)
+        )
+    own = corpus.corpus
+    for label, row in enumerate(lexicon.patterns == Status.REJECTED):
+        if row.any():  # A mention that a rejected pattern extracts is no evidence.
+            spans = np.unique(
+                np.concatenate([own.patterns.spans_of(n) for n in np.flatnonzero(row)])
+            )
+            probability[label, : own.size] *= 1 - own.count(spans) / own.frequency.clip(1)
+    return probability
 
 
-def likeness(
-    views: Views, meaning: Meaning | None, items: np.ndarray, places: np.ndarray
-) -> np.ndarray:
-    """Compare some items, in every view, with those at some places among them, from 0 to 1."""
-    rows = views.corpus.extracts[items] * views.rarity, views.letters[items], views.shapes[items]
-    patterns, letters, shapes = ((view @ view[places].T).toarray() for view in map(unit_rows, rows))
-    kernel = 2 * (patterns + letters) + shapes**4
-    if not meaning:
-        return kernel / 5
-    senses, contexts = meaning.likeness(items, places)
-    return (kernel + 3 * senses + 4 * senses**2 + 2 * contexts**2) / 14
+def _general_patterns(corpus: ScoredTerms, probability: np.ndarray) -> np.ndarray:
+    """Mark the patterns whose words describe a term's place, and name no neighbour."""
+    tokens, names = corpus.tokens, corpus.originals.names
+    in_term = corpus.spans.where(probability.max(axis=0)[corpus.item] >= PROMOTE_FROM).cover(
+        len(tokens)
+    )
+    is_name = in_term | names.is_name & ~names.is_title
+    says_nothing = tokens.pos_in(Pos.CCONJ, Pos.DET) | ~tokens.has_letter
+    name_share, empty_share = (
+        np.bincount(tokens.word, marks) / corpus.views.counts for marks in (is_name, says_nothing)
+    )
+    return corpus.patterns.with_any(empty_share < 0.5) & ~corpus.patterns.with_any(name_share > 0.5)
+
+
+def _details(
+    corpus: ScoredTerms, lexicon: Lexicon, label: int, items: np.ndarray
+) -> Iterator[dict[str, Any]]:
+    given = np.flatnonzero(lexicon.items[label] == Status.GIVEN)[:MOST_COMPARED]
+    for item, alike in zip(
+        items.tolist(), corpus.vectors(items) @ corpus.vectors(given).T, strict=True
+    ):
+        chances = corpus.best_mentions(label, item)[1]
+        detail = {
+            "method": DEFAULT_METHOD,
+            "occurrences": len(chances),
+            "fitting": int((chances >= PROMOTE_FROM).sum()),
+        }
+        if lexicon.by_pairs is not None and lexicon.by_pairs[label, item]:
+            detail["pair"] = round(float(lexicon.by_pairs[label, item]), 2)
+        yield detail | ({"nearest": int(given[alike.argmax()])} if len(given) else {})
+
+
+def _withdrawals(lexicon: Lexicon, probability: np.ndarray, rival: np.ndarray) -> Iterator[Choice]:
+    fails = (probability < WITHDRAW_BELOW) | (
+        rival >= np.maximum(probability + RIVAL_LEAD, PROMOTE_FROM)
+    )
+    for label, item in np.argwhere(fails & (lexicon.items == Status.PROMOTED)):
+        own, rivals = probability[label, item], probability[:, item] * lexicon.rivals[label]
+        cause = f"the seeds and your answers now give it a score of {own:.2f}"
+        if rivals.max() > max(own, PROMOTE_FROM):
+            cause += f", against {rivals.max():.2f} for {lexicon.labels[rivals.argmax()]}"
+        yield Choice(item, label, own, [], {"method": DEFAULT_METHOD, "cause": cause})
+
+
+def _doubted_seeds(
+    corpus: ScoredTerms, lexicon: Lexicon, probability: np.ndarray
+) -> Iterator[Choice]:
+    """Find the seeds that are far less like the rest of their label than their fellows are."""
+    for label, row in enumerate(lexicon.items == Status.GIVEN):
+        if len(seeds := np.flatnonzero(row)[:MOST_COMPARED]) < 3:
+            continue
+        vectors, best = (
+            corpus.vectors(seeds),
+            best_first(probability[label], ~row & (probability[label] > 0.5), 20),
+        )
+        total = vectors.sum(axis=0) + 0.25 * corpus.vectors(best).sum(axis=0)
+        likeness = np.vecdot(vectors, unit(total - vectors))
+        usual = np.median(likeness)
+        for seed, own in zip(seeds.tolist(), likeness.tolist(), strict=True):
+            if own < SEED_LIKENESS * usual:
+                cause = (
+                    f"its likeness to the label is {own:.2f}, where the usual seed's is {usual:.2f}"
+                )
+                yield Choice(seed, label, own, [], {"cause": cause})

@@ -14,7 +14,7 @@ from scipy import sparse
 from bootie.learn.yarowsky import THRESHOLD, cautious_rules, plain_rules, strongest
 from bootie.loop.lexicon import Choice, Lexicon, Proposal, Status, best_first
 from bootie.tasks.terms.corpus import TermCorpus
-from bootie.tasks.terms.features import Forms, letters
+from bootie.tasks.terms.spelling import Forms, letters
 
 RULES_PER_ITERATION, MOST_RULES = 5, 2500
 # Unlabelled items are a class of their own, with this much of a label's weight. Without it,

@@ -3,20 +3,21 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from bootie.entries import ARROW, Entry
+from bootie.entries import ARROW, GIVEN, REGEX, Entry, is_expression
 from bootie.index.search import nearest
 from bootie.patterns.contexts import Contexts
+from bootie.patterns.expressions import find_expression
 from bootie.patterns.notation import Pattern, is_pattern, parse_pattern
 from bootie.patterns.table import PatternTable
 from bootie.text.candidates import ONE_KIND, Candidates, Names, find_candidates
 from bootie.text.hashes import HashTable, among, phrase_hash
-from bootie.text.matching import find_terms
+from bootie.text.matching import find_terms, which_phrase
 from bootie.text.spans import Spans, lies_within
 from bootie.text.tokens import Tokens
 from bootie.text.words import term_key, words_of
@@ -71,7 +72,11 @@ class TermCorpus:
         cls, tokens: Tokens, given: Sequence[Entry], earlier: TermCorpus | None = None
     ) -> Self:
         terms = [entry.text for entry in given if entry.kind == "term"]
-        patterns = [parse_pattern(entry.key) for entry in given if entry.kind == "pattern"]
+        patterns = [
+            parse_pattern(entry.key)
+            for entry in given
+            if entry.kind == "pattern" and not is_expression(entry)
+        ]
         exact = {e.key for e in given if e.kind == "term" and e.key != term_key(e.key)}
         return cls(tokens, terms, patterns, earlier, exact)
 
@@ -80,9 +85,11 @@ class TermCorpus:
         return np.bincount(self.item[chosen], minlength=self.size)
 
     def find(self, term: str) -> int | None:
-        words = [term] if term in self._exact else words_of(term)
-        (item,) = self.items_for(np.array([phrase_hash(words)], np.uint64))
+        (item,) = self.items_for(self.hash_of(term))
         return None if item < 0 else int(item)
+
+    def hash_of(self, term: str) -> np.ndarray:
+        return _hash(term, term in self._exact)
 
     def items_for(self, hashes: np.ndarray) -> np.ndarray:
         """Return the item that has each hash, or -1."""
@@ -106,14 +113,35 @@ class TermCorpus:
             self._mentions = known.copy(), self.is_mention & ~lies_within(self.spans, outer)
         return self._mentions[1]
 
-    def mentions_of(self, items: Sequence[int]) -> np.ndarray:
-        """Mark the mentions of some items, which hide each other."""
-        known = np.zeros(self.size, bool)
-        known[items] = True
-        return self.mentions(known) & known[self.item]
+    def held_mentions(self, held: Sequence[Entry]) -> tuple[list[str], Spans]:
+        """Find the mentions of some terms, which hide each other, and give each one's key."""
+        tokens, key_of = (
+            self.tokens,
+            {n: e.key for e in held if (n := self.find(e.key)) is not None},
+        )
+        is_taken = np.isin(self.item, list(key_of)) & self.is_mention
+        # The rules for candidates know which uses of one word are nouns, but miss many phrases.
+        taken = {key_of[item] for item in np.unique(self.item[is_taken]).tolist()}
+        others = [e for e in held if e.status not in GIVEN and (" " in e.key or e.key not in taken)]
+        matched = find_terms(tokens, self.names, [entry.text for entry in others])
+        matched = matched.where(~among(matched.code, self.spans.code[is_taken]))
+        which = which_phrase(tokens, matched, [entry.key for entry in others])
+        whole_names = self.spans.where(self.occurrences.is_whole & self.occurrences.is_name)
+        stands_free = ~lies_within(matched, whole_names)
+        is_free_somewhere = np.bincount(which, stands_free, len(others)) > 0
+        is_free_somewhere |= np.array([entry.key in taken for entry in others], bool)
+        kept = stands_free | ~is_free_somewhere[which]
 
-    def extracted(self, pattern: Pattern) -> Spans:
-        return self.spans.where(self.contexts.extracted_by(pattern))
+        spans = Spans.joined(self.spans.where(is_taken), matched.where(kept))
+        keys = [key_of[item] for item in self.item[is_taken].tolist()]
+        keys += [others[number].key for number in which[kept].tolist()]
+        outer = np.flatnonzero(~lies_within(spans, spans))
+        return [keys[number] for number in outer.tolist()], spans.where(outer)
+
+    def extracted(self, pattern: str) -> Spans:
+        if pattern.startswith(REGEX):
+            return find_expression(self.tokens, pattern)
+        return self.spans.where(self.contexts.extracted_by(parse_pattern(pattern)))
 
     def has_mention(self, known: np.ndarray) -> np.ndarray:
         return self.count(self.mentions(known)) > 0
@@ -235,7 +263,7 @@ def _is_minor_sense(
 def matches(corpus: TermCorpus, text: str) -> Spans:
     """Find where a term occurs, or what a pattern extracts."""
     if is_pattern(text):
-        return corpus.extracted(parse_pattern(text))
+        return corpus.extracted(text)
     return find_terms(corpus.tokens, corpus.names, [text])
 
 
@@ -250,3 +278,8 @@ def near_spellings(corpus: TermCorpus, term: str) -> list[str]:
     overlap[corpus.item] = shared + shared / corpus.spans.length
     items = np.argsort(-overlap, kind="stable")[:200].tolist()
     return nearest(term, (corpus.text(item) for item in items if overlap[item]))
+
+
+@lru_cache(maxsize=1 << 16)
+def _hash(term: str, is_exact: bool) -> np.ndarray:
+    return np.array([phrase_hash([term] if is_exact else words_of(term))], np.uint64)

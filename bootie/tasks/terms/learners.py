@@ -13,7 +13,7 @@ from bootie.learn.naive_bayes import EvenBayes
 from bootie.loop.lexicon import Choice, Lexicon, Proposal, best_first
 from bootie.tasks.terms.classical import Counts
 from bootie.tasks.terms.corpus import TermCorpus
-from bootie.tasks.terms.features import Forms, letters
+from bootie.tasks.terms.spelling import Forms, letters
 
 # Candidates drawn at random stand for "none of the labels". There are this many for each member.
 BACKGROUND = 2

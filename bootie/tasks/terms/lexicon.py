@@ -1,7 +1,8 @@
 """A project's terms in memory, and their part of an iteration."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 import numpy as np
 from sqlite_utils import Database
@@ -13,32 +14,38 @@ from bootie.entries import (
     SEED,
     WITHDRAWN,
     Entry,
+    held_labels,
+    is_expression,
     is_relational,
 )
-from bootie.loop.findings import Findings, Name
+from bootie.loop.findings import EXAMPLES_PER_PATTERN, Findings, Name
 from bootie.loop.iteration import Quota, Step, nothing_promoted, permitted
 from bootie.loop.lexicon import Choice, Lexicon, Method, read_lexicon
 from bootie.loop.loaded import Loaded
+from bootie.models.states import States
 from bootie.patterns.notation import parse_pattern
 from bootie.results import Stop
-from bootie.store import index
-from bootie.store.log import Finding
+from bootie.store import connection, index
+from bootie.store.log import Finding, Support
 from bootie.store.texts import Place
 from bootie.tasks.terms.corpus import TermCorpus
-from bootie.tasks.terms.methods import load_method
+from bootie.tasks.terms.methods import is_default, load_method
+from bootie.tasks.terms.scored import ScoredTerms
+from bootie.text.hashes import among
 from bootie.text.words import term_key
 
 
 class LoadedTerms(Loaded):
     corpus: TermCorpus
     relational: list[Entry]  # The pairs and their patterns, which are not among `entries`.
-    _find_item: Callable[[str], int | None]
-    _find_pattern: Callable[[str], int | None]
 
     def __init__(self, db: Database) -> None:
         super().__init__(db)
-        self._methods: dict[str, Method[TermCorpus]] = {}
         self._given: list[Entry] | None = None
+        self._methods: dict[str, Method[Any]] = {}
+        self._scored: ScoredTerms | None = None
+        self._basis: object = None  # The labels and rivals that `_scored` is for.
+        self.states = States(self.embeddings)
 
     def refresh(self, *, exactly: bool = True) -> None:
         """Unless `exactly`, a decision on a term does not make the corpus be built again."""
@@ -50,42 +57,63 @@ class LoadedTerms(Loaded):
         if self._given is None or any(exactly or entry.status == SEED for entry in changed):
             earlier = None if self._given is None else self.corpus
             corpus = self.corpus = TermCorpus.for_entries(self.tokens, given, earlier)
-            self._find_item = cache(corpus.find)
             self._find_pattern = cache(lambda key: corpus.patterns.find(parse_pattern(key)))
-            self._given = given
+            self._given, self._scored = given, None
 
-    def method(self, name: str) -> Method[TermCorpus]:
+    @property
+    def held(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.kind == "term" and entry.status in HELD]
+
+    def method(self, name: str) -> Method[Any]:
         if name not in self._methods:
-            self._methods[name] = load_method(name, self.embed)
+            self._methods[name] = load_method(name)
         return self._methods[name]
 
-    def index_of(self, entry: Entry) -> int | None:
-        """Return the item or pattern that an entry names, if the corpus has it."""
-        return (self._find_item if entry.kind == "term" else self._find_pattern)(entry.key)
+    def items(self, method: str) -> TermCorpus | ScoredTerms:
+        """Return what a method chooses from. The default finds its own candidates."""
+        return self.scored() if is_default(method) and self.corpus.size else self.corpus
 
-    def lexicon(self) -> Lexicon:
-        return read_lexicon(self.db, self.corpus, self.entries, self.index_of)
+    def scored(self) -> ScoredTerms:
+        labels, coupling = held_labels(self.entries), connection.coupling(self.db)
+        rivals = np.array([[coupling.excludes(one, other) for other in labels] for one in labels])
+        if self._scored is None or self._basis != (labels, rivals.tolist()):
+            states = self.states if self.embed else None
+            self._scored = ScoredTerms(self.corpus, self.entries, labels, rivals, states)
+            self._basis = labels, rivals.tolist()
+        self._scored.include(self.entries)
+        return self._scored
 
-    def held_terms(self) -> dict[int, Entry]:
-        """Return the terms that some label holds, by item."""
-        held = (entry for entry in self.entries if entry.kind == "term" and entry.status in HELD)
-        return {item: entry for entry in held if (item := self.index_of(entry)) is not None}
+    def lexicon(self, method: str) -> Lexicon:
+        items = self.items(method)
+
+        def index_of(entry: Entry) -> int | None:
+            if entry.kind == "term":
+                return items.find(entry.key)
+            return None if is_expression(entry) else self._find_pattern(entry.key)
+
+        return read_lexicon(self.db, items, self.entries, index_of)
+
+    def save_vectors(self) -> None:
+        self.embeddings.save()
+        self.states.save()
 
     def _forget(self) -> None:
-        self._given, self._methods = None, {}
+        self._given, self._methods, self.states = None, {}, States(self.embeddings)
 
 
 def term_step(loaded: LoadedTerms, lexicon: Lexicon, method_name: str, quota: Quota) -> Step:
-    corpus, method = loaded.corpus, loaded.method(method_name)
+    corpus, method = loaded.items(method_name), loaded.method(method_name)
     if not corpus.size:
-        return Step(lexicon.labels, stop=Stop("the corpus has no candidate", []))
+        vanished = list(_vanished(loaded, corpus, np.zeros(0, bool)))
+        stop = None if vanished else Stop("the corpus has no candidate", [])
+        return Step(lexicon.labels, withdrawn=vanished, stop=stop)
     most = quota.given(lexicon.most_promoted)
     proposal = method.propose(corpus, lexicon, most)
     kept, has_mention = permitted(corpus, lexicon, proposal)
 
-    findings = TermFindings(loaded, lexicon, kept.patterns)
+    findings = TermFindings(loaded, corpus, lexicon, kept.patterns)
     withdrawn = [findings.withdrawn_item(choice) for choice in kept.withdrawn_items]
-    withdrawn += _vanished(loaded, has_mention)
+    withdrawn += _vanished(loaded, corpus, has_mention)
     if not kept.items and not withdrawn:
         return Step(lexicon.labels, stop=nothing_promoted("term", corpus.text, lexicon, proposal))
     return Step(
@@ -98,11 +126,16 @@ def term_step(loaded: LoadedTerms, lexicon: Lexicon, method_name: str, quota: Qu
     )
 
 
-def _vanished(loaded: LoadedTerms, has_mention: np.ndarray) -> Iterator[Finding]:
-    for entry in loaded.entries:
-        if entry.kind == "term" and entry.status == PROMOTED:
-            item = loaded.index_of(entry)
-            if item is None and index.is_outside_sample(loaded.db, entry.key):
+def _vanished(
+    loaded: LoadedTerms, corpus: TermCorpus | ScoredTerms, has_mention: np.ndarray
+) -> Iterator[Finding]:
+    mentioned = cache(lambda: set(loaded.corpus.held_mentions(loaded.held)[0]))
+    for entry in loaded.held:
+        if entry.status == PROMOTED:
+            item = corpus.find(entry.key)
+            if item is None and (
+                entry.key in mentioned() or index.is_outside_sample(loaded.db, entry.key)
+            ):
                 continue
             if item is None or not has_mention[item]:
                 cause = "no longer occurs" if item is None else "only occurs inside longer terms"
@@ -110,13 +143,35 @@ def _vanished(loaded: LoadedTerms, has_mention: np.ndarray) -> Iterator[Finding]
 
 
 class TermFindings(Findings):
-    def __init__(self, loaded: LoadedTerms, lexicon: Lexicon, new_patterns: list[Choice]) -> None:
-        super().__init__(lexicon, loaded.held_terms(), new_patterns)
-        self.tokens, self.corpus = loaded.tokens, loaded.corpus
+    def __init__(
+        self,
+        loaded: LoadedTerms,
+        items: TermCorpus | ScoredTerms,
+        lexicon: Lexicon,
+        new_patterns: list[Choice],
+    ) -> None:
+        held = {item: entry for entry in loaded.held if (item := items.find(entry.key)) is not None}
+        super().__init__(lexicon, held, new_patterns)
+        self.tokens, self.corpus, self._items = loaded.tokens, loaded.corpus, items
         self._texts = cache(self.corpus.patterns.text)
+        self._expressions = [e for e in loaded.entries if is_expression(e) and e.status in GIVEN]
+        self._matches = cache(self.corpus.extracted)
+
+    def _own_context(self, choice: Choice) -> list[Support]:
+        """Give the regex seed that it matches, or else the words around its best mention."""
+        assert isinstance(self._items, ScoredTerms)
+        spans = self._items.best_mentions(choice.label, choice.index_)[0]
+        for entry in self._expressions:
+            own = spans.where(among(spans.code, self._matches(entry.key).code))
+            if own.size and entry.label == self.lexicon.labels[choice.label]:
+                shown = self.tokens.places(own.where(np.arange(own.size)[:EXAMPLES_PER_PATTERN]))
+                return [Support(entry.key, entry.text, own.size, shown)]
+        best = spans.where(np.arange(1))
+        text = str(self.corpus.contexts.around(best.start[0], best.end[0]))
+        return [Support(text, text, 1, self.tokens.places(best))]
 
     def _name(self, item: int) -> Name:
-        text = self.corpus.text(item)
+        text = self._items.text(item)
         return "term", term_key(text), text
 
     def _pattern_text(self, pattern: int) -> str:

@@ -6,7 +6,6 @@ from functools import cached_property
 from bootie.entries import ARROW, GIVEN, HELD, Entry, is_relational
 from bootie.index.mentions import PartSearch
 from bootie.index.search import Hits, grouped_hits, phrase_hits
-from bootie.patterns.notation import parse_pattern
 from bootie.store.index import Stated
 from bootie.tasks.relations.corpus import PairCorpus, pair_corpus_with, stated, statements_for
 from bootie.tasks.terms.corpus import TermCorpus, matches, near_spellings
@@ -31,13 +30,8 @@ class TermSearch(PartSearch):
         # A glance at the words spares most of the work in a part that lacks them.
         if not mentions_of(self.tokens, keys)[0].size:
             return [], Spans.joined()
-        corpus = self.terms
-        held = sorted(
-            {e.key for e in self.request.entries if e.kind == "term" and e.status in HELD}
-        )
-        key_of = {item: key for key in held if (item := corpus.find(key)) is not None}
-        chosen = corpus.mentions_of(list(key_of))
-        return [key_of[item] for item in corpus.item[chosen].tolist()], corpus.spans.where(chosen)
+        held = [e for e in self.request.entries if e.kind == "term" and e.status in HELD]
+        return self.terms.held_mentions(held)
 
     def term_matches(self, terms: Sequence[Entry]) -> Spans:
         if not mentions_of(self.tokens, [term.key for term in terms])[0].size:
@@ -49,7 +43,7 @@ class TermSearch(PartSearch):
 
     def other_matches(self, entry: Entry) -> Spans:
         if not is_relational(*entry[:2]):
-            return self.terms.extracted(parse_pattern(entry.key))
+            return self.terms.extracted(entry.key)
         statements, fitting = (
             self.pairs.statements,
             statements_for(self.pairs, entry.kind, entry.text),

@@ -19,15 +19,16 @@ FOR_TERMS: dict[str, tuple[Any, ...]] = {
     "adsorption": ("learners:Graph", "Adsorption"),
     "mad": ("learners:Graph", "ModifiedAdsorption"),
 }
-#: These are for relations. Each kind of method leaves the other kind's labels to the default.
+#: These are for relations. While one of them runs, any labels of terms get the default.
 SNOWBALLS = ("snowball", "breds")
 # With --until-done the batch grows, so that thousands of terms take tens of iterations.
 GROWTH = 0.25
 
 
-def load_method(name: str, embed: Any) -> Any:
-    """Build a method for terms. Only the default uses the encoder."""
-    if name in (DEFAULT_METHOD, *SNOWBALLS):
-        return resolve_name(f"{__package__}.agreement:Agreement")(embed)
-    target, *arguments = FOR_TERMS[name]
+def load_method(name: str) -> Any:
+    target, *arguments = FOR_TERMS.get(name, FOR_TERMS[DEFAULT_METHOD])
     return resolve_name(f"{__package__}.{target}")(*arguments)
+
+
+def is_default(name: str) -> bool:
+    return name in (DEFAULT_METHOD, *SNOWBALLS)

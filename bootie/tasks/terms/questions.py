@@ -1,15 +1,13 @@
 """What to ask the user about terms, and why a term or pattern has not been promoted."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
-from bootie.entries import DEFAULT_METHOD, Kind
+from bootie.entries import Kind, held_labels
 from bootie.errors import count
 from bootie.loop.lexicon import Lexicon, Proposal, best_first, known
 from bootie.loop.questions import (
-    NEXT_UP,
     Asked,
     about_items,
     about_patterns,
@@ -20,38 +18,38 @@ from bootie.loop.questions import (
 )
 from bootie.results import Mention
 from bootie.seeds import identify
-from bootie.tasks.terms.agreement import Agreement
+from bootie.tasks.terms.agreement import probabilities
 from bootie.tasks.terms.corpus import TermCorpus, matches, near_spellings
 from bootie.tasks.terms.lexicon import LoadedTerms
+from bootie.tasks.terms.methods import is_default
+from bootie.tasks.terms.scored import LEAST_PROBABILITY, ScoredTerms
 
 POOL, QUESTIONS_PER_LABEL = 400, 150
+UNLIKE = (
+    f"None of its mentions is like the seeds: it scores under {LEAST_PROBABILITY} for every label."
+)
 
 
 def term_questions(loaded: LoadedTerms, lexicon: Lexicon) -> tuple[list[Asked], list[Asked]]:
     """Return the questions about terms and about patterns, ranked by the default method."""
-    corpus, method = loaded.corpus, loaded.method(DEFAULT_METHOD)
-    assert isinstance(method, Agreement)
-    scores = method.scorer.score(corpus, lexicon, NEXT_UP)
+    terms, corpus = loaded.scored(), loaded.corpus
+    probability = probabilities(terms, lexicon)
 
     def examples(_: int, item: int) -> list[Mention]:
-        own = corpus.occurrences_of(item)
-        return spread_examples(loaded, corpus.spans.where(own[corpus.teaches[own]]))
+        return spread_examples(loaded, terms.originals.to_corpus(terms.occurrences(item)))
 
     def extractions(pattern: int) -> list[Mention]:
         own = corpus.patterns.spans_of(pattern)
         is_new = ~known(lexicon.items)[corpus.item[own]]
         return spread_examples(loaded, corpus.spans.where(np.sort(own[is_new])))
 
-    worth = np.array(
-        [
-            _representative(row, partial(method.scorer.likeness, corpus))
-            for row in doubt(lexicon, scores.probability)
-        ]
-    )
-    terms = about_items(
-        lexicon, scores.probability, worth, lambda item: identify(corpus.text(item)), examples
-    )
-    return list(terms), list(about_patterns(corpus, lexicon, corpus.patterns.text, extractions))
+    def compare(items: np.ndarray) -> np.ndarray:
+        vectors = terms.vectors(items)
+        return (vectors @ vectors.T).clip(0)
+
+    worth = np.array([_representative(row, compare) for row in doubt(lexicon, probability)])
+    asked = about_items(lexicon, probability, worth, lambda n: identify(terms.text(n)), examples)
+    return list(asked), list(about_patterns(terms, lexicon, corpus.patterns.text, extractions))
 
 
 def _representative(doubts: np.ndarray, compare: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
@@ -77,25 +75,29 @@ def _representative(doubts: np.ndarray, compare: Callable[[np.ndarray], np.ndarr
 
 
 def why_not(loaded: LoadedTerms, kind: Kind, text: str, method: str) -> list[str]:
-    corpus, lexicon = loaded.corpus, loaded.lexicon()
-    spans = matches(corpus, text)
+    spans = matches(loaded.corpus, text)
     if not spans.size:
-        return no_match(near_spellings(corpus, text))
+        return no_match(near_spellings(loaded.corpus, text))
+    occurs = f"It occurs {count(spans.size, 'time')}."
+    if not held_labels(loaded.entries):
+        return [occurs, "The project has no label of terms yet."]
+    corpus, lexicon = loaded.items(method), loaded.lexicon(method)
     if kind == "pattern":
         items = {corpus.find(corpus.tokens.text(*span)) for span in zip(*spans, strict=True)}
         return pattern_verdict(lexicon, [item for item in items if item is not None], "term")
-    found = f"It occurs {count(spans.size, 'time')}."
-    item = corpus.find(text)
-    if item is None or not lexicon.available[item]:
-        return [found, "It is never a candidate: it is no noun phrase, or only part of a term."]
-    if not lexicon.labels:
-        return [found, "The project has no label of terms yet."]
+    if (item := corpus.find(text)) is not None and not lexicon.available[item]:
+        return [occurs, "It is never a candidate: it is only part of a longer term."]
+    if item is None:
+        return [
+            occurs,
+            UNLIKE if is_default(method) else "It is never a candidate: it is no noun phrase.",
+        ]
     proposal = loaded.method(method).propose(corpus, lexicon, 1)
-    return [found, *_for_item(corpus, lexicon, proposal, item, method)]
+    return [occurs, *_for_item(corpus, lexicon, proposal, item, method)]
 
 
 def _for_item(
-    corpus: TermCorpus, lexicon: Lexicon, proposal: Proposal, item: int, method: str
+    corpus: TermCorpus | ScoredTerms, lexicon: Lexicon, proposal: Proposal, item: int, method: str
 ) -> list[str]:
     def verdict(label: int, row: np.ndarray) -> str:
         if obstacle := proposal.obstacle(label, item):
@@ -111,6 +113,8 @@ def _for_item(
     ]
     if lines:
         return lines
+    if isinstance(corpus, ScoredTerms):
+        return [UNLIKE]
     if not corpus.is_sound[item]:
         return ["Its boundaries are in doubt: it seldom stands as a whole phrase."]
     if not any(corpus.resembles(members)[item] for members in lexicon.members):

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from sqlite_utils import Database
 
+from bootie.models.defaults import ENGLISH, MULTILINGUAL, PHRASES, language_of
 from bootie.store import connection, reports
 from bootie.tasks.base import Task, TaskSpec
 from bootie.tasks.terms.methods import FOR_TERMS, GROWTH, SNOWBALLS
@@ -33,11 +34,12 @@ class TermsSpec(TaskSpec):
 
         return TermsTask(self, db)
 
-    def settings(self, model: str | None, encoder: str | None, words: list[str]) -> dict[str, Any]:
-        from bootie.index.ingest import choose_model
+    def settings(self, model: str, encoder: str | None, words: list[str]) -> dict[str, Any]:
         from bootie.models.embeddings import choose_encoder
 
-        return {"model": choose_model(model)} | choose_encoder(encoder)
+        chosen = choose_encoder(encoder, ENGLISH if language_of(model) == "en" else MULTILINGUAL)
+        # The weights for relations were fitted to this model's vectors.
+        return chosen | ({"phrase_encoder": PHRASES} if chosen["encoder"] == ENGLISH else {})
 
     def part_search(self) -> type[PartSearch]:
         from bootie.tasks.terms.mentions import TermSearch

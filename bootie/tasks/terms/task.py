@@ -8,7 +8,15 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from bootie.entries import DEFAULT_METHOD, SEED, Entry, Kind, held_labels, is_relational
+from bootie.entries import (
+    DEFAULT_METHOD,
+    SEED,
+    Entry,
+    Kind,
+    held_labels,
+    is_expression,
+    is_relational,
+)
 from bootie.errors import no_seeds
 from bootie.index import search
 from bootie.index.mentions import Indexer, SampleMentions
@@ -71,7 +79,7 @@ class TermsTask(Task):
         """Terms and pairs each see only what the other held before, so neither goes first."""
         relations, loaded, steps = self.relations, self._loaded, []
         if held_labels(loaded.entries):
-            steps.append(term_step(loaded, self._term_lexicon(), method, quota))
+            steps.append(term_step(loaded, self._term_lexicon(method), method, quota))
         if relations.labels:
             steps.append(pair_step(relations, relations.lexicon(), method, quota))
         if not steps:
@@ -80,10 +88,8 @@ class TermsTask(Task):
 
     def save(self, mentions: SampleMentions) -> None:
         relations, loaded, statements = self.relations, self._loaded, []
-        loaded.embeddings.save()
-        corpus, keys = loaded.corpus, {item: e.key for item, e in loaded.held_terms().items()}
-        is_mention = corpus.mentions_of(list(keys))
-        mentions.write_terms(loaded.tokens, corpus.spans, corpus.item, is_mention, keys)
+        loaded.save_vectors()
+        mentions.write_terms(loaded.tokens, *loaded.corpus.held_mentions(loaded.held))
         if relations.labels:
             evidence = reports.pair_evidence(self.db)
             statements = stated(relations.corpus, loaded.tokens, relations.entries, evidence)
@@ -102,7 +108,7 @@ class TermsTask(Task):
         def store() -> Training:
             taggers.save(db, basis, trained.settings, to_bytes(trained.tagger))
             if texts.text_version(db) == version:
-                loaded.embeddings.save()
+                loaded.save_vectors()
             return trained.summary
 
         return store
@@ -110,7 +116,7 @@ class TermsTask(Task):
     def questions(self) -> list[Asked]:
         relations, loaded, found = self.relations, self._loaded, []
         if held_labels(loaded.entries) and loaded.corpus.size:
-            found.append(term_questions(loaded, self._term_lexicon()))
+            found.append(term_questions(loaded, self._term_lexicon(DEFAULT_METHOD)))
         if relations.labels and relations.corpus.size:
             found.append(pair_questions(relations))
         return mixed([items for items, _ in found], [patterns for _, patterns in found])
@@ -162,11 +168,13 @@ class TermsTask(Task):
         of_spans = evaluate(self.db, current_tagger(self.db, untrained), documents)
         return of_spans._replace(relations=of_relations)
 
-    def _term_lexicon(self) -> Lexicon:
-        lexicon = self._loaded.lexicon()
+    def _term_lexicon(self, method: str) -> Lexicon:
+        lexicon = self._loaded.lexicon(method)
         if not self._relations.labels:
             return lexicon
-        return replace(lexicon, by_pairs=self._relations.vouching(lexicon.labels))
+        return replace(
+            lexicon, by_pairs=self._relations.vouching(lexicon.labels, self._loaded.items(method))
+        )
 
     def _tags_terms(self, untrained: bool) -> bool:
         has_labels = len(reports.labels(self.db)) > len(reports.relations(self.db))
@@ -181,7 +189,7 @@ class TermsTask(Task):
 
 
 def note_if_no_parser(db: Database, sought: Entry) -> None:
-    if sought.kind != "pattern":
+    if sought.kind != "pattern" or is_expression(sought):
         return
     read = parse_pair_pattern if is_relational(*sought[:2]) else parse_pattern
     if isinstance(read(sought.text), DependencyPattern | PathPattern):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bootie.entries import held_labels
 from bootie.errors import BootieError, no_terms
 from bootie.models.embeddings import NO_ENCODER
 from bootie.models.language_model import LanguageModel, load_language_model
@@ -45,7 +46,7 @@ def train(
     if entropy_weight is not None and not (gold and 0 <= entropy_weight <= 100):
         raise BootieError("The entropy weight does not apply.\nGive --gold, and from 0 to 100.")
     entropy_weight = ENTROPY_WEIGHT if entropy_weight is None else entropy_weight
-    own_labels, gold_labels = loaded.lexicon().labels, labels_of(gold)
+    own_labels, gold_labels = held_labels(loaded.entries), labels_of(gold)
     if not own_labels and not gold:
         raise no_terms(bool(loaded.relational))
     if own_labels and gold and not set(own_labels) & set(gold_labels):
@@ -56,7 +57,7 @@ def train(
     text = TrainingText(loaded.db, loaded.tokens, gold)
 
     report("Labelling the corpus")
-    pseudo_labels = _pseudo_labels(loaded, text, model)
+    pseudo_labels = _pseudo_labels(loaded, text)
     if not pseudo_labels.mentions.size and not gold:
         raise BootieError(
             "No seed or term occurs in the corpus, so there is nothing to learn from.\n"
@@ -114,12 +115,10 @@ def _choose_language_model(loaded: LoadedTerms, name: str | None) -> LanguageMod
         return None
 
 
-def _pseudo_labels(
-    loaded: LoadedTerms, text: TrainingText, model: LanguageModel | None
-) -> PseudoLabels:
-    if not loaded.corpus.size or not loaded.lexicon().labels:
+def _pseudo_labels(loaded: LoadedTerms, text: TrainingText) -> PseudoLabels:
+    if not loaded.corpus.size or not held_labels(loaded.entries):
         return PseudoLabels(Spans.joined(), np.empty((0, 1)), Spans.joined())
-    mentions, probabilities, unknown = pseudo_labels_of(loaded, text.sampled, model)
+    mentions, probabilities, unknown = pseudo_labels_of(loaded, text.sampled)
     return PseudoLabels(text.from_corpus(mentions), probabilities, text.from_corpus(unknown))
 
 
@@ -140,4 +139,5 @@ def _without_ambiguous(
     return Dictionary(
         [t._replace(is_given=False) if len(agrees.get(t.text, ())) > 1 else t for t in terms.terms],
         terms.rejected,
+        terms.expressions,
     )

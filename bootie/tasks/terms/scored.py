@@ -1,0 +1,283 @@
+"""Every likely term of each label, with its probability, from the seeds and the user's answers.
+
+Nothing that was promoted has any part in this, so a label cannot drift away from its seeds.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit
+
+from bootie.entries import GIVEN, Entry, is_expression
+from bootie.learn.similarity import unit
+from bootie.models.states import States, in_random_order, passages
+from bootie.progress import stage
+from bootie.tasks.terms import finder, networks
+from bootie.tasks.terms.corpus import TermCorpus
+from bootie.tasks.terms.likeness import Examples, like_examples, mean_state, summary
+from bootie.tasks.terms.spelling import Forms
+from bootie.tasks.terms.strings import Strings, span_vectors
+from bootie.tasks.terms.token_views import TokenViews
+from bootie.text.candidates import Names, find_candidates
+from bootie.text.hashes import HashTable, among
+from bootie.text.matching import find_terms
+from bootie.text.spans import Spans, lies_within
+from bootie.text.tokens import Tokens
+
+# The encoder reads this many tokens at random, and the passages that have the examples.
+READ_TOKENS = 64_000
+MOST_EXAMPLE_TERMS = 40
+# With fewer seed terms than this, what a seed pattern extracts serves as examples too.
+ENOUGH_SEEDS, MOST_EXTRACTED = 3, 10
+# A seed pattern removes this share of the doubt about what it extracts.
+PATTERN_TRUST = 0.5
+# An abbreviation that the text defines gets at least this share of its long form's probability.
+ABBREVIATION_TRUST = 0.9
+LEAST_PROBABILITY = 0.02
+MOST_KEPT_STATES = 4_000_000  # Tokens times labels. Past this, the first pass is run twice.
+VIEW_WEIGHTS = (0.8, 0.45, 0.4)  # Of context, letters and company, in comparing whole terms.
+
+
+class Originals:
+    """The corpus with only the first copy of each sentence, since repetition is no evidence."""
+
+    def __init__(self, corpus: TermCorpus) -> None:
+        self._is_kept = corpus.tokens.is_original
+        self._kept, self._place = np.flatnonzero(self._is_kept), self._is_kept.cumsum() - 1
+        self.names, self.candidates = corpus.names, corpus.candidates
+        if not self._is_kept.all():
+            self.names = Names(Tokens(corpus.tokens.parsed.where(self._is_kept)))
+            self.candidates = find_candidates(self.names.tokens, self.names)
+
+    def has(self, spans: Spans) -> np.ndarray:
+        return spans.total(~self._is_kept) == 0
+
+    def from_corpus(self, spans: Spans) -> Spans:
+        spans = spans.where(self.has(spans))
+        return Spans(self._place[spans.start], self._place[spans.end - 1] + 1)
+
+    def to_corpus(self, spans: Spans) -> Spans:
+        start = self._kept[spans.start]
+        return Spans(start, start + spans.length)
+
+    def is_unbroken(self, spans: Spans) -> np.ndarray:
+        """Mark the spans that do not run across a copy that was left out."""
+        return self._kept[spans.end - 1] == self._kept[spans.start] + spans.length - 1
+
+
+class ScoredTerms:
+    """Its items are the corpus's own, and then the other strings that were found.
+
+    Its `tokens` and `spans` are those of the `originals`.
+    """
+
+    def __init__(
+        self,
+        corpus: TermCorpus,
+        entries: Sequence[Entry],
+        labels: list[str],
+        rivals: np.ndarray,
+        states: States | None,
+    ) -> None:
+        self.corpus, self.patterns, self.originals = corpus, corpus.patterns, Originals(corpus)
+        self.tokens, candidates = self.originals.names.tokens, self.originals.candidates
+        self._whole = candidates.spans.where(candidates.is_whole)
+        self._passages = passages(self.tokens)
+        self._is_read = self._sampled() if states else np.zeros(len(self.tokens), bool)
+        given = [[e for e in entries if e.label == label and e.status in GIVEN] for label in labels]
+        self.examples = [self._examples(own) for own in given]
+        self.views = self._read(states)
+
+        taught = [label for label, own in enumerate(self.examples) if own.spans.size]
+        mentions, strings, scores = self._find(taught, rivals[np.ix_(taught, taught)], states)
+        self.mentions = dict(zip(taught, mentions, strict=True))
+        vouched = [
+            (label, 1.0 if is_expression(entry) else PATTERN_TRUST, self._extracted(entry))
+            for label, own in enumerate(given)
+            for entry in own
+            if entry.kind == "pattern"
+        ]
+        is_unbroken = self.originals.is_unbroken(strings.occurrences)
+        is_likely = scores.max(axis=0, initial=0) >= LEAST_PROBABILITY
+        is_likely &= np.bincount(strings.string, is_unbroken, len(is_likely)) > 0
+        likely = strings.occurrences.where(is_likely[strings.string])
+        self._hashes, self._sought = corpus.hashes, set[str]()
+        is_own = corpus.is_mention & self.originals.has(corpus.spans)
+        self.spans = self.originals.from_corpus(corpus.spans.where(is_own))
+        self.item = corpus.item[is_own]
+        self._add(Spans.joined(likely, *(spans for *_, spans in vouched)))
+
+        #: Labels by items.
+        self.probability = np.zeros((len(labels), self.size), np.float32)
+        self.probability[np.ix_(taught, self.items_for(strings.hashes[is_likely]))] = scores[
+            :, is_likely
+        ]
+        for label, trust, spans in vouched:
+            own = self.items_at(spans)
+            self.probability[label, own] += trust * (1 - self.probability[label, own])
+        meant, own = Forms(corpus).meant, self.probability[:, : corpus.size]
+        np.maximum(own, ABBREVIATION_TRUST * own[:, meant], out=own)
+
+    def include(self, entries: Sequence[Entry]) -> None:
+        """Make items of any other terms that have a status, so that they can be compared."""
+        new = [e for e in entries if e.kind == "term" and e.key not in self._sought]
+        self._sought.update(entry.key for entry in new)
+        if new := [entry for entry in new if self.find(entry.key) is None]:
+            self._add(self._matches(new))
+            self.probability = np.pad(
+                self.probability, ((0, 0), (0, self.size - self.probability.shape[1]))
+            )
+
+    def find(self, term: str) -> int | None:
+        (item,) = self.items_for(self.corpus.hash_of(term)).tolist()
+        return None if item < 0 else item
+
+    def items_for(self, hashes: np.ndarray) -> np.ndarray:
+        return self._items.find(hashes)
+
+    def items_at(self, spans: Spans) -> np.ndarray:
+        return self.items_for(self.tokens.hashes(spans))
+
+    def text(self, item: int) -> str:
+        """Return the item's commonest spelling."""
+        if item < self.corpus.size:
+            return self.corpus.text(item)
+        spellings = Counter(map(self.tokens.text, *self.occurrences(item), strict=True))
+        return min(spellings, key=lambda text: (-spellings[text], text.isupper(), text))
+
+    def occurrences(self, item: int) -> Spans:
+        order, bounds = self._by_item
+        return self.spans.where(order[bounds[item] : bounds[item + 1]])
+
+    def best_mentions(self, label: int, item: int) -> tuple[Spans, np.ndarray]:
+        """Return an item's places in the corpus, likeliest first, and each one's chance."""
+        spans = self.occurrences(item)
+        chances = self.chances(label, spans)
+        order = np.argsort(-chances.round(3), kind="stable")
+        return self.originals.to_corpus(spans.where(order)), chances[order]
+
+    def chances(self, label: int, spans: Spans) -> np.ndarray:
+        if not (own := self.mentions.get(label)) or not own.spans.size:
+            return np.zeros(spans.size)
+        place = np.searchsorted(own.spans.code, spans.code).clip(max=own.spans.size - 1)
+        return own.chance[place] * (own.spans.where(place).code == spans.code)
+
+    def has_mention(self, known: np.ndarray) -> np.ndarray:
+        is_free = ~lies_within(self.spans, self.spans.where(known[self.item]))
+        return np.bincount(self.item[is_free], minlength=self.size) > 0
+
+    def count_extracted(self, items: np.ndarray) -> np.ndarray:
+        return self.corpus.count_extracted(items[:, : self.corpus.size])
+
+    def vectors(self, items: np.ndarray) -> np.ndarray:
+        """Give some items unit vectors, each from a few of its occurrences. Like items are near."""
+        order, bounds = self._by_item
+        place, at = Spans(
+            bounds[items], np.minimum(bounds[items] + 4, bounds[items + 1])
+        ).positions()
+        parts = span_vectors(self.views, self.spans.where(order[at]))
+        totals = [np.zeros((len(items), part.shape[1]), np.float32) for part in parts]
+        for total, part in zip(totals, parts, strict=True):
+            np.add.at(total, place, part)
+        return unit(
+            np.hstack([w * unit(total) for w, total in zip(VIEW_WEIGHTS, totals, strict=True)])
+        )
+
+    def _sampled(self) -> np.ndarray:
+        spans = self._passages.where(in_random_order(self.tokens, self._passages))
+        return spans.where(spans.length.cumsum() <= READ_TOKENS).cover(len(self.tokens))
+
+    def _extracted(self, pattern: Entry) -> Spans:
+        return self.originals.from_corpus(self.corpus.extracted(pattern.key))
+
+    def _matches(self, terms: Sequence[Entry]) -> Spans:
+        return find_terms(self.tokens, self.originals.names, [term.text for term in terms])
+
+    def _examples(self, given: Sequence[Entry]) -> Examples:
+        corpus = self.corpus
+        items = [corpus.find(entry.key) for entry in given if entry.kind == "term"]
+        is_example = np.isin(corpus.item, [item for item in items if item is not None])
+        matches = self._commonest(
+            self.originals.from_corpus(corpus.spans.where(is_example)), MOST_EXAMPLE_TERMS
+        )
+        if len(np.unique(self.tokens.hashes(matches))) < ENOUGH_SEEDS:
+            extracted = (self._extracted(entry) for entry in given if entry.kind == "pattern")
+            matches = Spans.joined(
+                matches, self._commonest(Spans.joined(*extracted), MOST_EXTRACTED)
+            )
+        seed = np.unique(self.tokens.hashes(matches), return_inverse=True)[1]
+        return Examples.chosen(self._is_read, matches, seed, self._whole)
+
+    def _commonest(self, spans: Spans, most: int) -> Spans:
+        """Keep the spans that spell the commonest strings."""
+        _, string, counts = np.unique(
+            self.tokens.hashes(spans), return_inverse=True, return_counts=True
+        )
+        return spans.where(np.isin(string, np.argsort(-counts.clip(max=3), kind="stable")[:most]))
+
+    def _read(self, states: States | None) -> TokenViews:
+        names, candidates = self.originals.names, self.originals.candidates
+        if not states:
+            return TokenViews(names, candidates, np.zeros(0, int), np.zeros((0, 1), np.uint8))
+        wanted = self._is_read | Spans.joined(*(e.spans for e in self.examples)).cover(
+            len(self.tokens)
+        )
+        spans = self._passages.where(self._passages.total(wanted) > 0)
+        return TokenViews(names, candidates, spans.positions()[1], states.read(self.tokens, spans))
+
+    def _find(
+        self, labels: list[int], rivals: np.ndarray, states: States | None
+    ) -> tuple[list[finder.Mentions], Strings, np.ndarray]:
+        """Return some labels' likely mentions, their distinct strings, and the strings' scores."""
+        views, weights = self.views, networks.shipped_weights()
+        first = finder.FirstPass(views, weights, states.encoder if states else "")
+        examples = [self.examples[label] for label in labels]
+        about = [summary(views, own, among(own.spans.code, self._whole.code)) for own in examples]
+        kept: dict[int, np.ndarray] = {}
+
+        def hidden(number: int) -> np.ndarray:
+            if number in kept:
+                return kept.pop(number)
+            state = mean_state(views, examples[number]) if states else None
+            found = first.hidden(like_examples(views, examples[number]), about[number], state)
+            if (number + 1) * len(self.tokens) <= MOST_KEPT_STATES:
+                kept[number] = found.astype(np.float16)
+            return found.astype(np.float16)
+
+        numbers = stage("Comparing with the seeds", range(len(labels)), len(labels))
+        guesses = finder.guesses(
+            views, [finder.first_chances(weights, hidden(n)) for n in numbers], rivals
+        )
+        mentions = [
+            finder.mentions_from(
+                views, finder.second_odds(weights, hidden(number), guess, about[number])
+            )
+            for number, guess in enumerate(stage("Finding their like", guesses, len(labels)))
+        ]
+        strings = Strings(views, mentions)
+        scores = np.zeros(strings.mean.shape, np.float32)
+        for number, own in enumerate(examples):
+            if mentions[number].spans.size:
+                string, _, features = strings.features(number, rivals[number], own, about[number])
+                scores[number, string] = expit(networks.term_odds(weights, features)[:, 0])
+        return mentions, strings, scores
+
+    def _add(self, spans: Spans) -> None:
+        """Take in more occurrences. A string that is new gets the next number."""
+        spans = spans.where(np.unique(spans.code, return_index=True)[1])
+        spans = spans.where(~among(spans.code, self.spans.code) & self.originals.is_unbroken(spans))
+        hashes = self.tokens.hashes(spans)
+        self._hashes = np.concatenate(
+            [self._hashes, np.unique(hashes[~among(hashes, self._hashes)])]
+        )
+        self.size, self._items = len(self._hashes), HashTable(self._hashes)
+        self.spans = Spans.joined(self.spans, spans)
+        self.item = np.concatenate([self.item, self.items_for(hashes)])
+        self.__dict__.pop("_by_item", None)
+
+    @cached_property
+    def _by_item(self) -> tuple[np.ndarray, np.ndarray]:
+        order = np.lexsort((self.spans.code, self.views.row[self.spans.start] < 0, self.item))
+        return order, np.searchsorted(self.item[order], np.arange(self.size + 1))
