@@ -12,6 +12,7 @@ from scipy.special import expit
 
 from bootie.entries import GIVEN, Entry, is_expression
 from bootie.learn.similarity import unit
+from bootie.loop.lexicon import best_first
 from bootie.models.states import States, in_random_order, passages
 from bootie.progress import stage
 from bootie.tasks.terms import finder, networks
@@ -28,6 +29,8 @@ from bootie.text.tokens import Tokens
 
 # The encoder reads this many tokens at random, and the passages that have the examples.
 READ_TOKENS = 64_000
+# Then it reads this many for each of up to four labels, for the strings up to about this rank.
+PROMISING_TOKENS, PROMISING_RANK = 4000, 150
 MOST_EXAMPLE_TERMS = 40
 # With fewer seed terms than this, what a seed pattern extracts serves as examples too.
 ENOUGH_SEEDS, MOST_EXTRACTED = 3, 10
@@ -91,7 +94,12 @@ class ScoredTerms:
         self.views = self._read(states)
 
         taught = [label for label, own in enumerate(self.examples) if own.spans.size]
-        mentions, strings, scores = self._find(taught, rivals[np.ix_(taught, taught)], states)
+        rivals = rivals[np.ix_(taught, taught)]
+        mentions, strings, scores = self._find(taught, rivals, states)
+        if states and (promising := self._promising(mentions, strings, scores)).size:
+            self._is_read |= promising.cover(len(self.tokens))
+            self.views = self._read(states)
+            mentions, strings, scores = self._find(taught, rivals, states)
         self.mentions = dict(zip(taught, mentions, strict=True))
         vouched = [
             (label, 1.0 if is_expression(entry) else PATTERN_TRUST, self._extracted(entry))
@@ -189,6 +197,24 @@ class ScoredTerms:
         spans = self._passages.where(in_random_order(self.tokens, self._passages))
         return spans.where(spans.length.cumsum() <= READ_TOKENS).cover(len(self.tokens))
 
+    def _promising(
+        self, mentions: Sequence[finder.Mentions], strings: Strings, scores: np.ndarray
+    ) -> Spans:
+        """Choose the passages that have the best strings of which no mention has been read."""
+        spans, is_read = self._passages, self.views.row[strings.occurrences.start] >= 0
+        is_unread = np.bincount(strings.string, is_read, len(strings.hashes)) == 0
+        worth = np.zeros(spans.size)
+        for own, row in zip(mentions, scores, strict=True):
+            order = np.argsort(-own.chance, kind="stable")
+            string, first = np.unique(
+                np.searchsorted(strings.hashes, own.hashes[order]), return_index=True
+            )
+            rank = np.argsort(np.argsort(-row, kind="stable"))[string]
+            passage = np.searchsorted(spans.end, own.spans.start[order[first]], side="right")
+            np.add.at(worth, passage, is_unread[string] / (1 + (rank / PROMISING_RANK) ** 2))
+        best = spans.where(best_first(100 * worth / spans.length, worth > 0, spans.size))
+        return best.where(best.length.cumsum() <= PROMISING_TOKENS * min(len(mentions), 4))
+
     def _extracted(self, pattern: Entry) -> Spans:
         return self.originals.from_corpus(self.corpus.extracted(pattern.key))
 
@@ -260,8 +286,11 @@ class ScoredTerms:
         scores = np.zeros(strings.mean.shape, np.float32)
         for number, own in enumerate(examples):
             if mentions[number].spans.size:
-                string, _, features = strings.features(number, rivals[number], own, about[number])
+                string, spans, features = strings.features(
+                    number, rivals[number], own, about[number]
+                )
                 scores[number, string] = expit(networks.term_odds(weights, features)[:, 0])
+                scores[number, string] *= 1 - strings.runs_of_terms(spans, scores[number], own)
         return mentions, strings, scores
 
     def _add(self, spans: Spans) -> None:

@@ -12,8 +12,9 @@ from bootie.tasks.terms.likeness import (
     Examples,
 )
 from bootie.tasks.terms.token_views import TokenViews
-from bootie.text.hashes import among, extend_hashes
+from bootie.text.hashes import HashTable, among, extend_hashes
 from bootie.text.matching import PhraseIndex
+from bootie.text.parsed import Pos
 from bootie.text.spans import Spans
 
 MOST_AVERAGED = 6  # Of a string's occurrences.
@@ -121,6 +122,24 @@ class Strings:
             _left_out_lifts(sparse.hstack(edges), belief)[0],
         ]
         return np.array(votes, np.float32).transpose(0, 2, 1)
+
+    def runs_of_terms(self, spans: Spans, scores: np.ndarray, examples: Examples) -> np.ndarray:
+        """Say how far each span seems only two terms in a list, as in "Jun/Fos".
+
+        `scores` has one for each string. A separator that the examples have does not count.
+        """
+        tokens, table, scores = self.views.tokens, HashTable(self.hashes), np.pad(scores, (0, 1))
+        in_examples = np.isin(tokens.word, tokens.word[examples.spans.positions()[1]])
+        separates = (tokens.word_in(",/;、") | tokens.pos_in(Pos.CCONJ)) & ~in_examples
+        span, at = Spans(spans.start + 1, np.maximum(spans.end - 1, spans.start + 1)).positions()
+        span, at = span[separates[at]], at[separates[at]]
+        first, second = (
+            scores[table.find(tokens.hashes(half))] * (half.total(tokens.has_letter) > 0)
+            for half in (Spans(spans.start[span], at), Spans(at + 1, spans.end[span]))
+        )
+        chances = np.zeros(spans.size, np.float32)
+        np.maximum.at(chances, span, np.minimum(first, second))
+        return (chances / (scores[table.find(tokens.hashes(spans))] + 1e-6)).clip(max=0.9)
 
     def _nesting(self, label: int) -> list[np.ndarray]:
         """Say how often each string is only the start or the end of a likelier mention."""
