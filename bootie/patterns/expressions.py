@@ -13,6 +13,9 @@ LONGEST = 1000
 LEAST_SECONDS, SECONDS_PER_CHARACTER = 2, 2e-6
 # Compiling writes each counted repeat out, so nested counts could take all the memory.
 MOST_REPEATS = 1_000_000
+# With this at either end, "Tick|Ticket" goes on to try the alternative that is a whole word.
+_LETTER = r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{N}]"
+_NOT_IN_WORD = f"(?!(?<={_LETTER}){_LETTER})"
 
 
 def tidy_expression(text: str) -> str:
@@ -51,7 +54,8 @@ def _compiled(source: str) -> regex.Pattern[str]:
     try:
         if len(source) > LONGEST or repeats > MOST_REPEATS:
             raise ValueError("it is too long, or repeats too often")
-        return regex.compile(source, regex.MULTILINE)
+        regex.compile(source)  # By itself first, so that a fault is placed in what was typed.
+        return regex.compile(f"{_NOT_IN_WORD}(?:{source}){_NOT_IN_WORD}", regex.MULTILINE)
     except (regex.error, ValueError, RecursionError, OverflowError) as error:
         raise BootieError(
             f'"{source[:60]}" is not a usable regular expression: {error}.\n'

@@ -119,3 +119,47 @@ def test_a_language_and_a_model_must_agree(small):
     result = small("Ada left.", "--language", "de", "--model", "blank:es", status=1)
 
     assert "blank:es is not for the language de" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("seed", "text", "terms"),
+    [
+        ("US|UK", "The US told us that the UK agreed with us. It reached us.", ["US", "UK"]),
+        ("Tick|Ticket", "We sold a Ticket.", ["Ticket"]),
+        (r"\d{5}", "it is 12345 and so it is 54321.", ["12345", "54321"]),
+    ],
+)
+def test_a_regex_matches_whole_words_in_their_case(small, bootie, seed, text, terms):
+    small(text, *QUICK, x=[f"regex: {seed}"])
+
+    bootie("iterate", "--per-iteration", len(terms))
+
+    assert mentioned() == [words for words, _ in tagged(text)] == terms
+
+
+def test_a_classical_method_says_that_it_ignores_a_regex(small, bootie):
+    small(text_with(IDS), *QUICK, flaws=[CVE])
+
+    assert "does not use regex seeds" in bootie("iterate", "--method", "basilisk").stderr
+
+
+def test_withdrawn_terms_speak_for_no_pattern(small, bootie):
+    small("Ada Reed is here. Bo Lin is here. Cy Moor is here.", *QUICK, x=[r"regex: \p{Lu}\w+ \w+"])
+    bootie("iterate")
+
+    bootie("remove", r"regex: \p{Lu}\w+ \w+")
+    bootie("iterate")
+
+    assert promoted() == set()
+    assert column("select pattern from patterns where iteration = 2 and status = 'promoted'") == []
+
+
+def test_another_script_is_cut_into_terms(small, bootie):
+    cities = ["北京", "上海", "广州", "深圳", "南京", "杭州", "成都", "武汉"]
+    frames = ["他去年在{}工作了三个月。", "会议将于明天在{}举行。", "这家公司的总部位于{}。"]
+    text = "\n".join(frames[n % 3].format(city) for n, city in enumerate(cities))
+    small(text, "--language", "zh", cities=cities[:3])
+
+    bootie("iterate", "--per-iteration", 5)
+
+    assert promoted() == set(cities[3:])

@@ -35,8 +35,11 @@ class Agreement:
         leads = lexicon.open & (probability >= PROMOTE_FROM) & (probability > rival)
 
         # A pattern is judged by what it would really extract, which is the corpus's own items.
-        size = corpus.corpus.size
-        within = replace(lexicon, items=lexicon.items[:, :size], available=lexicon.available[:size])
+        size, staying = corpus.corpus.size, lexicon.items.copy()
+        withdrawn = list(_withdrawals(lexicon, probability, rival))
+        for choice in withdrawn:
+            staying[choice.label, choice.index_] = Status.WITHDRAWN
+        within = replace(lexicon, items=staying[:, :size], available=lexicon.available[:size])
         judge = PatternJudge(corpus.corpus, within, probability[:, :size])
         patterns = judge.promotions(_general_patterns(corpus, probability))
 
@@ -59,7 +62,7 @@ class Agreement:
             np.where(lexicon.open & (probability > 0), probability, np.nan),
             items,
             patterns,
-            list(_withdrawals(lexicon, probability, rival)),
+            withdrawn,
             judge.withdrawals(),
             list(_doubted_seeds(corpus, lexicon, probability)),
             PROMOTE_FROM,

@@ -71,7 +71,7 @@ class LoadedTerms(Loaded):
 
     def items(self, method: str) -> TermCorpus | ScoredTerms:
         """Return what a method chooses from. The default finds its own candidates."""
-        return self.scored() if is_default(method) and self.corpus.size else self.corpus
+        return self.scored() if is_default(method) and len(self.tokens) else self.corpus
 
     def scored(self) -> ScoredTerms:
         labels, coupling = held_labels(self.entries), connection.coupling(self.db)

@@ -119,14 +119,17 @@ class ScoredTerms:
 
         #: Labels by items.
         self.probability = np.zeros((len(labels), self.size), np.float32)
-        self.probability[np.ix_(taught, self.items_for(strings.hashes[is_likely]))] = scores[
-            :, is_likely
-        ]
+        places = np.ix_(taught, self.items_for(strings.hashes[is_likely]))
+        self.probability[places] = scores[:, is_likely]
+        self._spellings: dict[int, str] = {}  # A regex says which case it means.
         for label, trust, spans in vouched:
-            own = self.items_at(spans)
-            self.probability[label, own] += trust * (1 - self.probability[label, own])
-        meant, own = Forms(corpus).meant, self.probability[:, : corpus.size]
-        np.maximum(own, ABBREVIATION_TRUST * own[:, meant], out=own)
+            items = self.items_at(spans)
+            self.probability[label, items] += trust * (1 - self.probability[label, items])
+            if trust == 1:
+                texts = map(self.tokens.text, *spans, strict=True)
+                self._spellings.update(zip(items.tolist(), texts, strict=True))
+        own = self.probability[:, : corpus.size]
+        np.maximum(own, ABBREVIATION_TRUST * own[:, Forms(corpus).meant], out=own)
 
     def include(self, entries: Sequence[Entry]) -> None:
         """Make items of any other terms that have a status, so that they can be compared."""
@@ -149,10 +152,15 @@ class ScoredTerms:
         return self.items_for(self.tokens.hashes(spans))
 
     def text(self, item: int) -> str:
-        """Return the item's commonest spelling."""
+        """Return the item's commonest spelling, where it is most like a term."""
+        if item in self._spellings:
+            return self._spellings[item]
         if item < self.corpus.size:
             return self.corpus.text(item)
-        spellings = Counter(map(self.tokens.text, *self.occurrences(item), strict=True))
+        spans = self.occurrences(item)
+        chances = self.chances(int(self.probability[:, item].argmax()), spans)
+        spans = spans.where(chances >= chances.max() / 2)
+        spellings = Counter(map(self.tokens.text, *spans, strict=True))
         return min(spellings, key=lambda text: (-spellings[text], text.isupper(), text))
 
     def occurrences(self, item: int) -> Spans:

@@ -31,7 +31,7 @@ from bootie.readers.formats import Reading
 from bootie.readers.gold import gold_documents, labels_of
 from bootie.results import Evaluation, Related, Search, Tagged, Training
 from bootie.seeds import identify_in
-from bootie.store import connection, index, reports, taggers, texts
+from bootie.store import connection, index, log, reports, taggers, texts
 from bootie.tagging.evaluate import evaluate
 from bootie.tagging.stored import current_tagger, tagged, to_bytes
 from bootie.tagging.tagger import Tagger
@@ -42,7 +42,7 @@ from bootie.tasks.relations.questions import pair_questions, why_not_pair
 from bootie.tasks.relations.tag import RelationTagger, evaluate_relations, tagged_with_relations
 from bootie.tasks.terms.lexicon import LoadedTerms, term_step
 from bootie.tasks.terms.mentions import TermSearch, hits_in
-from bootie.tasks.terms.methods import SNOWBALLS
+from bootie.tasks.terms.methods import SNOWBALLS, is_default
 from bootie.tasks.terms.questions import term_questions, why_not
 from bootie.text.parsed import Parsed
 
@@ -69,6 +69,8 @@ class TermsTask(Task):
     def method_for(self, name: str) -> str:
         relations, is_for_pairs = reports.relations(self.db), name in SNOWBALLS
         has_use = relations if is_for_pairs else len(reports.labels(self.db)) > len(relations)
+        if not is_default(name) and any(map(is_expression, log.entries(self.db))):
+            self._note(f"{name} does not use regex seeds. Only {DEFAULT_METHOD} does.")
         if name == DEFAULT_METHOD or has_use:
             return name
         wanted = "relations" if is_for_pairs else "labels of terms"
@@ -115,7 +117,7 @@ class TermsTask(Task):
 
     def questions(self) -> list[Asked]:
         relations, loaded, found = self.relations, self._loaded, []
-        if held_labels(loaded.entries) and loaded.corpus.size:
+        if held_labels(loaded.entries) and len(loaded.tokens):
             found.append(term_questions(loaded, self._term_lexicon(DEFAULT_METHOD)))
         if relations.labels and relations.corpus.size:
             found.append(pair_questions(relations))

@@ -116,7 +116,7 @@ def _choose_language_model(loaded: LoadedTerms, name: str | None) -> LanguageMod
 
 
 def _pseudo_labels(loaded: LoadedTerms, text: TrainingText) -> PseudoLabels:
-    if not loaded.corpus.size or not held_labels(loaded.entries):
+    if not len(loaded.tokens) or not held_labels(loaded.entries):
         return PseudoLabels(Spans.joined(), np.empty((0, 1)), Spans.joined())
     mentions, probabilities, unknown = pseudo_labels_of(loaded, text.sampled)
     return PseudoLabels(text.from_corpus(mentions), probabilities, text.from_corpus(unknown))
