@@ -29,7 +29,7 @@ Seeds = Mapping[str, list[str]]
 FOLDS = (
     ("annoctr", "materials", "tasteset", "uner-zh", "redocred"),
     ("crossner-music", "crossner-science", "skillspan", "bc5cdr"),
-    ("legal-india", "stackoverflow", "oa-mine", "germeval-de"),
+    ("legal-india", "stackoverflow", "oa-mine", "germeval-de", "bc2gm"),
 )
 MODELS = {"germeval-de": "blank:de", "uner-zh": "blank:zh"}
 

@@ -36,7 +36,8 @@ class Way(NamedTuple):
 
 
 WAYS = (
-    *(Way(4), Way(1, 3), Way(1, has_parse=False), Way(1, 0), Way(1, 0, has_parse=False)),
+    *(Way(3), Way(1, 3), Way(1, has_parse=False), Way(1, 0), Way(1, 0, has_parse=False)),
+    *(Way(3, tokens=350_000), Way(1, 0, tokens=350_000)),
     *(Way(2, tokens=6000), Way(1, 0, has_parse=False, tokens=6000)),
     *(Way(2, tokens=500), Way(2, 0, has_parse=False, tokens=500)),
 )
@@ -60,6 +61,8 @@ class Text:
         #: Each gold string's commonest label.
         self.label_of = {each: label for (each, label), _ in reversed(counts.most_common())}
         self.counts = counts
+        every = Spans.joined(*gold.values())
+        self.read = set(views.tokens.hashes(every.where(views.row[every.start] >= 0)).tolist())
 
 
 class Lesson(NamedTuple):
@@ -89,7 +92,7 @@ def texts(
         is_kept = spans.where(taken <= (way.tokens or most + UNREAD_TOKENS)).cover(len(whole))
         parsed = whole.parsed.where(is_kept)
         is_visitor = encoder == MULTILINGUAL and name not in MODELS
-        if is_visitor and way.read_one_in != 1:
+        if is_visitor and (way.read_one_in != 1 or (way.tokens or 0) > most):
             continue
         if not way.has_parse or is_visitor:
             nothing = {
@@ -127,6 +130,7 @@ def episode(text: Text, chance: random.Random) -> list[Lesson]:
     lessons = []
     for label in order[: chance.choice([2, 3, 4, 5, 6, 8])]:
         pool = [each for n, (each, count) in enumerate(strings[label]) if count > 1 or n < 30]
+        pool = [each for each in pool if each in text.read] or pool  # Seeds are always read.
         seeds = np.array(
             pool[:size] if commonest else chance.sample(pool, min(size, len(pool))), np.uint64
         )[: len(strings[label]) // 2]

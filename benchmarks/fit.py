@@ -1,7 +1,7 @@
 """Fit the default method's weights, and three more sets that each leave a fold of the corpora out.
 
-The last network sets the probabilities, so it must see the others as they are on a new field. It is
-therefore fitted to the output of copies that were each trained on one fold, and run on another.
+The last two networks set the probabilities, so must see the others as they are on a new field. They
+are therefore fitted to the output of copies that were each trained on one fold, and run on another.
 """
 
 import json
@@ -9,7 +9,7 @@ import logging
 import pickle
 import random
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +20,13 @@ import numpy as np
 from benchmarks import episodes
 from benchmarks.corpora import FOLDS, Corpora
 from benchmarks.episodes import ALSO_MULTILINGUAL, FEWER_READ_TOKENS, READ_TOKENS
-from benchmarks.networks import Arrays, Episode, fit_first, fit_second, fit_terms, joined, term_rows
+from benchmarks.networks import Arrays, Episode, Outcome, fit_first, fit_second, fit_rows, mention_rows, outcomes, term_rows
 from bootie.models.defaults import MULTILINGUAL
 from bootie.models.hub import REVISIONS
 from bootie.parallel.workers import ONE_THREAD
 from bootie.tasks.terms import scored
 from bootie.tasks.terms.lexicon import LoadedTerms
-from bootie.tasks.terms.networks import WEIGHTS_FILE
+from bootie.tasks.terms.networks import WEIGHTS_FILE, read_weights
 
 STEPS = {1: 1200, 2: 2600, 3: 3600}  # By the number of folds.
 ALL = tuple(range(len(FOLDS)))
@@ -59,18 +59,26 @@ def stored(cache: Path, folds: Sequence[int], half: int | None = None) -> Iterat
 
 
 def token_networks(cache: Path, folds: Sequence[int]) -> Arrays:
-    steps = STEPS[len(folds)]
-    weights = fit_first(stored(cache, folds), steps)
-    return weights | fit_second(stored(cache, folds, half=0), weights, steps * 2 // 3)
+    """They are kept in the cache, as they take most of the time."""
+    if not (path := cache / f"tokens-{''.join(map(str, folds))}.npz").exists():
+        steps = STEPS[len(folds)]
+        weights: dict[str, Any] = fit_first(stored(cache, folds), steps)
+        weights |= fit_second(stored(cache, folds, half=0), weights, steps * 2 // 3)
+        np.savez(path, **weights)
+    return read_weights(path)
 
 
-def rows_for_others(cache: Path, fold: int) -> dict[int, Arrays]:
-    weights = token_networks(cache, [fold])
-    return {
-        other: joined(term_rows(stored(cache, [other], half=(fold - other) % 3 - 1), weights))
-        for other in ALL
-        if other != fold
-    }
+def outcomes_of_others(cache: Path, fold: int) -> dict[int, list[Outcome]]:
+    """Run networks that know only one fold on the others."""
+    if not (path := cache / f"from-{fold}.outcomes").exists():
+        weights = token_networks(cache, [fold])
+        found = {
+            other: list(outcomes(stored(cache, [other], half=(fold - other) % 3 - 1), weights))
+            for other in ALL
+            if other != fold
+        }
+        path.write_bytes(pickle.dumps(found))
+    return pickle.loads(path.read_bytes())
 
 
 @click.command()
@@ -84,13 +92,14 @@ def main(data: Path, cache: Path) -> None:
     for name in (name for fold in FOLDS for name in fold):
         prepare(Corpora(data, cache), name)
     with loky.ProcessPoolExecutor(2, env=ONE_THREAD) as pool:
-        rows = {fold: pool.submit(rows_for_others, cache, fold) for fold in ALL}
+        runs = {fold: pool.submit(outcomes_of_others, cache, fold) for fold in ALL}
         jobs = {
             own: pool.submit(token_networks, cache, own) for own in (ALL, *combinations(ALL, 2))
         }
         for folds, job in jobs.items():
-            own = (rows[one].result()[other] for one in folds for other in folds if one != other)
-            weights = job.result() | fit_terms(joined(own))
+            own = [o for one, other in permutations(folds, 2) for o in runs[one].result()[other]]
+            weights = job.result() | fit_rows("term", term_rows(own))
+            weights |= fit_rows("mention", mention_rows(own, weights))
             origin = {
                 "sets": [name for fold in folds for name in FOLDS[fold]],
                 "encoders": REVISIONS,

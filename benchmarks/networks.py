@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from scipy.special import expit
 from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 from torch.nn.functional import dropout
 
@@ -14,13 +15,15 @@ from bootie.models.defaults import ENGLISH, MULTILINGUAL
 from bootie.models.states import unpacked
 from bootie.tasks.terms import finder, networks
 from bootie.tasks.terms.networks import MARGIN
+from bootie.tasks.terms.occurrences import Occurrences
 from bootie.tasks.terms.strings import Strings
 from bootie.text.hashes import among
 from bootie.text.spans import Spans
 
-HIDDEN, PROJECTED, TERM_HIDDEN = 48, 32, 32
+HIDDEN, PROJECTED, ROW_HIDDEN = 48, 32, 32
 WINDOW, WINDOWS, BATCH = 20, 300, 128
-TERM_STEPS = 1000
+ROW_STEPS = 400  # With more, they learn the corpora, and do worse on new ones.
+MOST_MENTIONS = 2000  # Of each label in an episode, so that a large text does not outweigh the rest.
 STATE_DROPOUT, UNKNOWN_ENCODER = 0.35, 0.25
 ENCODERS = (ENGLISH, MULTILINGUAL)
 
@@ -127,42 +130,83 @@ def fit_second(episodes: Iterable[Episode], weights: Arrays, steps: int) -> Arra
     return _trained(shapes | _body("second"), data, loss, steps, BATCH)
 
 
-def term_rows(episodes: Iterable[Episode], weights: Arrays) -> Iterator[Arrays]:
+class Outcome(NamedTuple):
+    """What the token networks made of an episode, for the last two networks to learn from."""
+
+    terms: list[Arrays]  # For each label, a row for each of its strings.
+    occurrences: Occurrences  # Without `by_string`, which is the term network's to give.
+    is_mention: np.ndarray
+    rivals: np.ndarray
+
+
+def outcomes(episodes: Iterable[Episode], weights: Arrays) -> Iterator[Outcome]:
     for text, lessons, rivals, hidden, guesses in second_inputs(episodes, weights):
-        inputs = zip(hidden, guesses, (lesson.about for lesson in lessons), strict=True)
-        odds = (finder.second_odds(weights, *each) for each in inputs)
-        strings = Strings(text.views, [finder.mentions_from(text.views, each) for each in odds])
+        views, inputs = text.views, zip(hidden, guesses, lessons, strict=True)
+        odds = (finder.second_odds(weights, own, guess, it.about) for own, guess, it in inputs)
+        mentions = [finder.mentions_from(views, each) for each in odds]
+        if not all(each.spans.size for each in mentions):
+            continue
+        strings = Strings(views, mentions)
+        is_seed = np.array(
+            [among(strings.hashes, views.tokens.hashes(each.seed_spans)) for each in lessons]
+        )
+        terms = []
         for number, lesson in enumerate(lessons):
-            if not strings.mean[number].any():
-                continue
             string, _, features = strings.features(
-                number, rivals[number], lesson.examples, lesson.about
+                number, rivals[number], lesson.examples
             )
             hashes = strings.hashes[string]
-            is_new = ~among(hashes, text.views.tokens.hashes(lesson.seed_spans))
-            is_right = np.array(
-                [text.label_of.get(each) == lesson.label for each in hashes.tolist()]
-            )
+            is_right = [text.label_of.get(each) == lesson.label for each in hashes.tolist()]
             # The top of each list matters most, so the rest is only sampled.
             rank = np.argsort(np.argsort(-strings.mean[number, string]))
-            kept = is_new & (hashes % np.uint64(997) < 997 * 400 / (rank + 1))
-            yield {"features": features[kept], "is_right": is_right[kept]}
+            is_drawn = hashes % np.uint64(997) < 997 * 400 / (rank + 1)
+            terms.append(
+                {"string": string, "features": features, "is_right": np.array(is_right)}
+                | {"is_taught": is_drawn & ~is_seed[number, string]}
+            )
+        # As in `train`, only text that was read is labelled, if any was.
+        is_read = views.row[strings.occurrences.start] >= 0
+        kept = is_read | (len(views.read) == 0)
+        spans, string = strings.occurrences.where(kept), strings.string[kept]
+        chances = np.array([each.chances_at(spans) for each in mentions])
+        document = views.tokens.parsed.document[spans.start]
+        found = Occurrences(
+            spans, string, document, is_read[kept], chances, chances, is_seed[:, string]
+        )
+        is_mention = np.array([among(spans.code, text.gold[each.label].code) for each in lessons])
+        yield Outcome(terms, found, is_mention, rivals)
 
 
-def fit_terms(data: Arrays) -> Arrays:
+def term_rows(outcomes: Iterable[Outcome]) -> Iterator[Arrays]:
+    for outcome in outcomes:
+        for own in outcome.terms:
+            yield {name: own[name][own["is_taught"]] for name in ("features", "is_right")}
+
+
+def mention_rows(outcomes: Iterable[Outcome], weights: Arrays) -> Iterator[Arrays]:
+    chance = np.random.default_rng(0)
+    for terms, found, is_mention, rivals in outcomes:
+        by_string = np.zeros((len(terms), 1 + max(t["string"].max() for t in terms)), np.float32)
+        for row, own in zip(by_string, terms, strict=True):
+            row[own["string"]] = expit(networks.row_odds(weights, "term", own["features"]))
+        scored = found._replace(by_string=by_string[:, found.string])
+        for row, (own, features) in zip(is_mention, scored.features(rivals), strict=True):
+            drawn = chance.permutation(len(own))[:MOST_MENTIONS]
+            yield {"features": features[drawn], "is_right": row[own][drawn]}
+
+
+def fit_rows(name: str, rows: Iterable[Arrays]) -> Arrays:
+    data = joined(rows)
     width = data["features"].shape[1]
-    shapes = {
-        "term.input": (width, TERM_HIDDEN),
-        "term.bias": (TERM_HIDDEN,),
-        "term.output_bias": (1,),
-    }
-    shapes |= {"term.output": (TERM_HIDDEN, 1), "term.direct": (width, 1)}
+    parts = {"input": (width, ROW_HIDDEN), "bias": (ROW_HIDDEN,), "output": (ROW_HIDDEN, 1)}
+    parts |= {"output_bias": (1,), "direct": (width, 1)}
 
     def loss(w: Tensors, batch: Arrays) -> Any:
         x = _tensors(batch)
-        return log_loss(networks.term_odds(w, x["features"])[:, 0], x["is_right"])
+        return log_loss(networks.row_odds(w, name, x["features"]), x["is_right"])
 
-    return _trained(shapes, data, loss, TERM_STEPS, 512)
+    shapes = {f"{name}.{part}": shape for part, shape in parts.items()}
+    return _trained(shapes, data, loss, ROW_STEPS, 512)
 
 
 def _windows(

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from huggingface_hub import file_exists, hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import HfHubHTTPError
 
 from bootie.models.defaults import ENGLISH, MULTILINGUAL, PHRASES
 
@@ -39,8 +40,15 @@ def first_of(name: str, files: Sequence[str]) -> str:
     cached = (
         f for f in files if isinstance(try_to_load_from_cache(name, f, revision=revision), str)
     )
-    remote = (file for file in files[:-1] if file_exists(name, file, revision=revision))
+    remote = (file for file in files[:-1] if _is_served(name, file))
     return next(chain(cached, remote), files[-1])
+
+
+def _is_served(name: str, file: str) -> bool:
+    try:
+        return file_exists(name, file, revision=REVISIONS.get(name))
+    except HfHubHTTPError:  # A mirror of the hub may not say why it has no such file.
+        return False
 
 
 def fingerprint(path: Path) -> str:

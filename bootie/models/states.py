@@ -1,8 +1,10 @@
 """Reading text in context, a passage at a time. No passage of a project is read twice."""
 
 import os
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.fft import dct
@@ -13,6 +15,9 @@ from bootie.store import vectors
 from bootie.text.hashes import MULTIPLIER
 from bootie.text.spans import Spans, previous
 from bootie.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    from bootie.models.encoder import Encoder
 
 PASSAGE_TOKENS = 64
 # A state is kept in four bits a dimension. For a normal distribution this step loses least.
@@ -38,6 +43,27 @@ def in_random_order(tokens: Tokens, spans: Spans) -> np.ndarray:
     return np.unique(mixed, return_index=True)[1]
 
 
+def sampled(tokens: Tokens, most: int) -> Spans:
+    """Draw passages up to so many tokens. A larger draw includes a smaller."""
+    spans = passages(tokens)
+    spans = spans.where(in_random_order(tokens, spans))
+    spans = spans.where(spans.length.cumsum() <= most)
+    return spans.where(np.argsort(spans.start))
+
+
+def read_passages(encoder: Encoder, written: Sequence[list[str]]) -> Iterator[bytes]:
+    """Yield the packed states of each passage's words, using all cores."""
+    threads = ThreadPoolExecutor(os.cpu_count())
+    try:
+        yield from threads.map(lambda words: packed(encoder.word_states(words)), written)
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+
+def as_rows(blobs: Iterable[bytes], tokens: int) -> np.ndarray:
+    return np.frombuffer(b"".join(blobs), np.uint8).reshape(tokens, -1)
+
+
 class States:
     def __init__(self, embeddings: Embeddings) -> None:
         self._embeddings, self.encoder = embeddings, embeddings.encoder
@@ -51,17 +77,12 @@ class States:
         known = vectors.read_states(db, keys) if db else {}
         known |= {key: states for key, (_, states) in self._unsaved.items()}
         if missing := {key: place for place, key in enumerate(keys) if key not in known}:
-            encoder, threads = self._embeddings.loaded(), ThreadPoolExecutor(os.cpu_count())
-            try:
-                states = threads.map(encoder.word_states, (written[n] for n in missing.values()))
-                done = stage("Reading in context", map(packed, states), len(missing))
-                for (key, place), blob in zip(missing.items(), done, strict=True):
-                    known[key] = blob
-                    self._unsaved[key] = int(tokens.parsed.document[spans.start[place]]), blob
-            finally:
-                threads.shutdown(cancel_futures=True)
-        joined = np.frombuffer(b"".join(known[key] for key in keys), np.uint8)
-        return joined.reshape(spans.length.sum(), -1)
+            read = read_passages(self._embeddings.loaded(), [written[n] for n in missing.values()])
+            done = stage("Reading in context", read, len(missing))
+            for (key, place), blob in zip(missing.items(), done, strict=True):
+                known[key] = blob
+                self._unsaved[key] = int(tokens.parsed.document[spans.start[place]]), blob
+        return as_rows((known[key] for key in keys), spans.length.sum())
 
     def save(self) -> None:
         if db := self._embeddings.db:

@@ -32,6 +32,12 @@ class Mentions(NamedTuple):
     hashes: np.ndarray
     details: np.ndarray  # Spans by the token-level evidence behind `chance`.
 
+    def chances_at(self, spans: Spans) -> np.ndarray:
+        if not self.spans.size:
+            return np.zeros(spans.size, np.float32)
+        place = np.searchsorted(self.spans.code, spans.code).clip(max=self.spans.size - 1)
+        return self.chance[place] * (self.spans.where(place).code == spans.code)
+
 
 class FirstPass:
     def __init__(self, views: TokenViews, weights: Weights, encoder: str) -> None:

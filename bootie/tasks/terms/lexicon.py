@@ -30,7 +30,7 @@ from bootie.store.log import Finding, Support
 from bootie.store.texts import Place
 from bootie.tasks.terms.corpus import TermCorpus
 from bootie.tasks.terms.methods import is_default, load_method
-from bootie.tasks.terms.scored import ScoredTerms
+from bootie.tasks.terms.scored import READ_TOKENS, ScoredTerms
 from bootie.text.hashes import among
 from bootie.text.words import term_key
 
@@ -74,18 +74,23 @@ class LoadedTerms(Loaded):
         return self.scored() if is_default(method) and len(self.tokens) else self.corpus
 
     def scored(self) -> ScoredTerms:
-        labels, coupling = held_labels(self.entries), connection.coupling(self.db)
-        rivals = np.array([[coupling.excludes(one, other) for other in labels] for one in labels])
+        labels, rivals = self._labels()
         if self._scored is None or self._basis != (labels, rivals.tolist()):
-            states = self.states if self.embed else None
-            self._scored = ScoredTerms(self.corpus, self.entries, labels, rivals, states)
-            self._basis = labels, rivals.tolist()
+            self._scored, self._basis = self.score(READ_TOKENS), (labels, rivals.tolist())
         self._scored.include(self.entries)
         return self._scored
 
-    def lexicon(self, method: str) -> Lexicon:
-        items = self.items(method)
+    def score(self, read_tokens: int) -> ScoredTerms:
+        """Score the terms afresh, having read about so much of the text."""
+        self._scored, states = None, self.states if self.embed else None
+        scored = ScoredTerms(self.corpus, self.entries, *self._labels(), states, read_tokens)
+        scored.include(self.entries)
+        return scored
 
+    def lexicon(self, method: str) -> Lexicon:
+        return self.lexicon_of(self.items(method))
+
+    def lexicon_of(self, items: TermCorpus | ScoredTerms) -> Lexicon:
         def index_of(entry: Entry) -> int | None:
             if entry.kind == "term":
                 return items.find(entry.key)
@@ -96,6 +101,11 @@ class LoadedTerms(Loaded):
     def save_vectors(self) -> None:
         self.embeddings.save()
         self.states.save()
+
+    def _labels(self) -> tuple[list[str], np.ndarray]:
+        """Return the labels, and which are rivals."""
+        labels, coupling = held_labels(self.entries), connection.coupling(self.db)
+        return labels, np.array([[coupling.excludes(a, b) for b in labels] for a in labels])
 
     def _forget(self) -> None:
         self._given, self._methods, self.states = None, {}, States(self.embeddings)

@@ -1,4 +1,4 @@
-"""The default method's three small networks.
+"""The default method's four small networks.
 
 The arithmetic suits both numpy and PyTorch, so `benchmarks/networks.py` trains this very code.
 """
@@ -53,10 +53,11 @@ def token_odds(w: Weights, name: str, hidden: Array) -> Array:
     return hidden @ w[f"{name}.output"] + w[f"{name}.output_bias"]
 
 
-def term_odds(w: Weights, features: Array) -> Array:
-    """Give the log-odds that a string is a term of a label, from all its mentions."""
-    hidden = (features @ w["term.input"] + w["term.bias"]).clip(min=0)
-    return hidden @ w["term.output"] + features @ w["term.direct"] + w["term.output_bias"]
+def row_odds(w: Weights, name: str, features: Array) -> Array:
+    """Give the log-odds that each string is a "term", or that each occurrence is a "mention"."""
+    hidden = (features @ w[f"{name}.input"] + w[f"{name}.bias"]).clip(min=0)
+    direct = features @ w[f"{name}.direct"] + w[f"{name}.output_bias"]
+    return (hidden @ w[f"{name}.output"] + direct)[:, 0]
 
 
 def _convolved(w: Weights, name: str, inputs: Array) -> Array:

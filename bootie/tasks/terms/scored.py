@@ -13,11 +13,12 @@ from scipy.special import expit
 from bootie.entries import GIVEN, Entry, is_expression
 from bootie.learn.similarity import unit
 from bootie.loop.lexicon import best_first
-from bootie.models.states import States, in_random_order, passages
+from bootie.models.states import States, passages, sampled
 from bootie.progress import stage
 from bootie.tasks.terms import finder, networks
 from bootie.tasks.terms.corpus import TermCorpus
 from bootie.tasks.terms.likeness import Examples, like_examples, mean_state, summary
+from bootie.tasks.terms.occurrences import LEAST_PROBABILITY
 from bootie.tasks.terms.spelling import Forms
 from bootie.tasks.terms.strings import Strings, span_vectors
 from bootie.tasks.terms.token_views import TokenViews
@@ -38,7 +39,6 @@ ENOUGH_SEEDS, MOST_EXTRACTED = 3, 10
 PATTERN_TRUST = 0.5
 # An abbreviation that the text defines gets at least this share of its long form's probability.
 ABBREVIATION_TRUST = 0.9
-LEAST_PROBABILITY = 0.02
 MOST_KEPT_STATES = 4_000_000  # Tokens times labels. Past this, the first pass is run twice.
 VIEW_WEIGHTS = (0.8, 0.45, 0.4)  # Of context, letters and company, in comparing whole terms.
 
@@ -83,12 +83,13 @@ class ScoredTerms:
         labels: list[str],
         rivals: np.ndarray,
         states: States | None,
+        read_tokens: int = READ_TOKENS,
     ) -> None:
         self.corpus, self.patterns, self.originals = corpus, corpus.patterns, Originals(corpus)
         self.tokens, candidates = self.originals.names.tokens, self.originals.candidates
         self._whole = candidates.spans.where(candidates.is_whole)
         self._passages = passages(self.tokens)
-        self._is_read = self._sampled() if states else np.zeros(len(self.tokens), bool)
+        self._is_read = sampled(self.tokens, read_tokens if states else 0).cover(len(self.tokens))
         given = [[e for e in entries if e.label == label and e.status in GIVEN] for label in labels]
         self.examples = [self._examples(own) for own in given]
         self.views = self._read(states)
@@ -175,10 +176,8 @@ class ScoredTerms:
         return self.originals.to_corpus(spans.where(order)), chances[order]
 
     def chances(self, label: int, spans: Spans) -> np.ndarray:
-        if not (own := self.mentions.get(label)) or not own.spans.size:
-            return np.zeros(spans.size)
-        place = np.searchsorted(own.spans.code, spans.code).clip(max=own.spans.size - 1)
-        return own.chance[place] * (own.spans.where(place).code == spans.code)
+        own = self.mentions.get(label)
+        return own.chances_at(spans) if own else np.zeros(spans.size, np.float32)
 
     def has_mention(self, known: np.ndarray) -> np.ndarray:
         is_free = ~lies_within(self.spans, self.spans.where(known[self.item]))
@@ -200,10 +199,6 @@ class ScoredTerms:
         return unit(
             np.hstack([w * unit(total) for w, total in zip(VIEW_WEIGHTS, totals, strict=True)])
         )
-
-    def _sampled(self) -> np.ndarray:
-        spans = self._passages.where(in_random_order(self.tokens, self._passages))
-        return spans.where(spans.length.cumsum() <= READ_TOKENS).cover(len(self.tokens))
 
     def _promising(
         self, mentions: Sequence[finder.Mentions], strings: Strings, scores: np.ndarray
@@ -295,9 +290,9 @@ class ScoredTerms:
         for number, own in enumerate(examples):
             if mentions[number].spans.size:
                 string, spans, features = strings.features(
-                    number, rivals[number], own, about[number]
+                    number, rivals[number], own
                 )
-                scores[number, string] = expit(networks.term_odds(weights, features)[:, 0])
+                scores[number, string] = expit(networks.row_odds(weights, "term", features))
                 scores[number, string] *= 1 - strings.runs_of_terms(spans, scores[number], own)
         return mentions, strings, scores
 

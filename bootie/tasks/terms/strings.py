@@ -39,7 +39,7 @@ class Strings:
             np.maximum.at(self._best[label], string, own.chance)
 
     def features(
-        self, label: int, rivals: np.ndarray, examples: Examples, about: np.ndarray
+        self, label: int, rivals: np.ndarray, examples: Examples
     ) -> tuple[np.ndarray, Spans, np.ndarray]:
         """Return a label's strings, the best mention of each, and a row of features for each."""
         views, mentions = self.views, self._mentions[label]
@@ -88,8 +88,7 @@ class Strings:
                 ),
             ),
         ]
-        about = np.broadcast_to(about, (len(string), len(about)))
-        return string, spans, np.column_stack([*columns, about]).astype(np.float32)
+        return string, spans, np.column_stack(columns).astype(np.float32)
 
     @cached_property
     def _votes(self) -> np.ndarray:
