@@ -20,7 +20,17 @@ import numpy as np
 from benchmarks import episodes
 from benchmarks.corpora import FOLDS, Corpora
 from benchmarks.episodes import ALSO_MULTILINGUAL, FEWER_READ_TOKENS, READ_TOKENS
-from benchmarks.networks import Arrays, Episode, Outcome, fit_first, fit_second, fit_rows, mention_rows, outcomes, term_rows
+from benchmarks.networks import (
+    Arrays,
+    Episode,
+    Outcome,
+    fit_first,
+    fit_rows,
+    fit_second,
+    mention_rows,
+    outcomes,
+    term_rows,
+)
 from bootie.models.defaults import MULTILINGUAL
 from bootie.models.hub import REVISIONS
 from bootie.parallel.workers import ONE_THREAD

@@ -23,7 +23,9 @@ from bootie.text.spans import Spans
 HIDDEN, PROJECTED, ROW_HIDDEN = 48, 32, 32
 WINDOW, WINDOWS, BATCH = 20, 300, 128
 ROW_STEPS = 400  # With more, they learn the corpora, and do worse on new ones.
-MOST_MENTIONS = 2000  # Of each label in an episode, so that a large text does not outweigh the rest.
+MOST_MENTIONS = (
+    2000  # Of each label in an episode, so that a large text does not outweigh the rest.
+)
 STATE_DROPOUT, UNKNOWN_ENCODER = 0.35, 0.25
 ENCODERS = (ENGLISH, MULTILINGUAL)
 
@@ -152,9 +154,7 @@ def outcomes(episodes: Iterable[Episode], weights: Arrays) -> Iterator[Outcome]:
         )
         terms = []
         for number, lesson in enumerate(lessons):
-            string, _, features = strings.features(
-                number, rivals[number], lesson.examples
-            )
+            string, _, features = strings.features(number, rivals[number], lesson.examples)
             hashes = strings.hashes[string]
             is_right = [text.label_of.get(each) == lesson.label for each in hashes.tolist()]
             # The top of each list matters most, so the rest is only sampled.

@@ -540,8 +540,10 @@ class Project:
     def train(
         self,
         *,
+        fast: bool = False,
         gold: Paths = (),
         saved_gold: bool = False,
+        forget_gold: bool = False,
         rename: Mapping[str, str] | None = None,
         language_model: str | None = None,
         entropy_weight: float | None = None,
@@ -549,17 +551,20 @@ class Project:
     ) -> Training:
         """Fit the tagger to the project's own labels, and to any `gold` files.
 
+        A `fast` one runs no encoder, and is less accurate. Naming a `language_model` implies it.
+        Gold is kept for the next training, until other gold replaces it or `forget_gold` is given.
         With `saved_gold`, it also learns from the documents that were corrected on the review page.
         `rename` maps the gold's labels to the project's.
         """
         from bootie.parallel.workers import one_thread
+        from bootie.steering.gold import for_training
 
-        options = {"language_model": language_model, "entropy_weight": entropy_weight}
+        options = {"fast": fast, "language_model": language_model, "entropy_weight": entropy_weight}
         task = self._task
         # Training only reads, so that others can go on writing for the minutes that it takes.
         with self._transaction(writes=False), one_thread():
-            given = [*as_paths(gold), *self._saved_gold()] if saved_gold else gold
-            store = task.train(given, Reading(**reading), rename or {}, **options)
+            given = for_training(self.db, as_paths(gold) if gold else [], saved_gold, forget_gold)
+            store = task.train(*given, Reading(**reading), rename or {}, **options)
         with self._transaction(writes=True):
             return store()
 
@@ -569,6 +574,7 @@ class Project:
         *,
         texts: Iterable[str] = (),
         untrained: bool = False,
+        min_score: float = 0,
         workers: int | None = None,
         scheduler: str | None = None,
         progress: Progress | None = None,
@@ -577,14 +583,21 @@ class Project:
         """Tag the documents in some files and folders, and then some `texts`, one at a time.
 
         With `untrained`, use the lexicon and patterns even if there is a trained tagger.
+        Spans and relations that score below `min_score` are left out.
         `progress` gets the characters tagged and their total, or 0 if that is not known.
         """
         from bootie.parallel.workers import choose_workers
 
+        if min_score and not (0 < min_score <= 1 and self.spec.finds_spans):
+            raise BootieError(
+                "The least score does not apply.\nGive from 0 to 1, for terms or relations."
+            )
         how, paths = Reading(**reading), as_paths(paths) if paths else []
         documents = all_documents(paths, texts, how, self._file.parent)
         with self._transaction(writes=False):
             tagged = self._task.tag(documents, untrained, choose_workers(workers, scheduler))
+        if min_score:
+            tagged = (each.at_least(min_score) for each in tagged)
         if progress is None:
             return tagged
         return reporting(tagged, total_characters(paths, texts, how), progress)

@@ -156,6 +156,9 @@ class Tagged(NamedTuple):
     text: str
     spans: list[Span]
 
+    def at_least(self, score: float) -> Tagged:
+        return self._replace(spans=[span for span in self.spans if span.score >= score])
+
 
 class Relation(NamedTuple):
     """A statement that a tagger found. `head` and `tail` index its document's spans."""
@@ -176,6 +179,17 @@ class Related(NamedTuple):
     text: str
     spans: list[Span]
     relations: list[Relation]
+
+    def at_least(self, score: float) -> Related:
+        """Leave out what scores lower, but for the arguments of a relation that stays."""
+        relations = [each for each in self.relations if each.score >= score]
+        needed = {place for each in relations for place in (each.head, each.tail)}
+        kept = [n for n, span in enumerate(self.spans) if span.score >= score or n in needed]
+        place = {old: new for new, old in enumerate(kept)}
+        return self._replace(
+            spans=[self.spans[n] for n in kept],
+            relations=[r._replace(head=place[r.head], tail=place[r.tail]) for r in relations],
+        )
 
 
 class Labelled(NamedTuple):
@@ -229,6 +243,7 @@ class Training(NamedTuple):
     mentions: dict[str, int]  # By label, as the project labelled them.
     unknown_tokens: int
     gold_mentions: int
+    is_fast: bool  # Whether it tags without the encoder.
 
 
 class Evaluation(NamedTuple):

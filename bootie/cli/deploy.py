@@ -39,6 +39,13 @@ rename = click.option(
 @click.command()
 @click.argument("paths", type=options.PATH, metavar="PATH...", nargs=-1, required=True)
 @untrained
+@click.option(
+    "--min-score",
+    metavar="X",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help="Leave out spans and relations that score lower.",
+)
 @options.reading
 @options.workers
 @options.with_project
@@ -52,6 +59,7 @@ def tag(project: Project, paths: tuple[str, ...], **arguments: Any) -> None:
 
 
 @click.command()
+@click.option("--fast", is_flag=True, help="Make a less accurate tagger that runs no encoder.")
 @click.option(
     "--gold",
     metavar="[PATH]",
@@ -60,6 +68,7 @@ def tag(project: Project, paths: tuple[str, ...], **arguments: Any) -> None:
     flag_value=SAVED_GOLD,
     help='Labelled text to learn from; with no PATH, what was saved in "review". May be repeated.',
 )
+@click.option("--forget-gold", is_flag=True, help="Do without the gold that was last given.")
 @rename
 @click.option(
     "--entropy-weight",
@@ -70,7 +79,8 @@ def tag(project: Project, paths: tuple[str, ...], **arguments: Any) -> None:
 @click.option(
     "--language-model",
     metavar="NAME",
-    help="A BERT's name or folder, or none.  [default: distilbert/distilbert-base-uncased]",
+    help="The fast tagger's word vectors: a BERT's name or folder, or none. Implies --fast."
+    "  [default: distilbert/distilbert-base-uncased]",
 )
 @options.text_field
 @options.encoding
@@ -84,7 +94,8 @@ def train(project: Project, gold: tuple[str, ...], **arguments: Any) -> None:
             **arguments,
         )
     besides = f" and {count(learned.gold_mentions, 'gold mention')}" * bool(learned.gold_mentions)
-    say(f"Trained the tagger on {count(learned.tokens, 'token')} of the corpus{besides}.")
+    kind, tokens = "fast" if learned.is_fast else "accurate", count(learned.tokens, "token")
+    say(f"Trained the {kind} tagger on {tokens} of the corpus{besides}.")
     for label, mentions in learned.mentions.items():
         say(f"  {label}: {count(mentions, 'mention')}")
     if learned.mentions:

@@ -67,7 +67,7 @@ def _patterns(nlp: Language, term: Term) -> Iterator[list[dict[str, Any]]]:
 
 def write_pipeline(request: Request) -> Export:
     nlp, tagger = blank_pipeline(request.db), current_tagger(request.db, request.untrained)
-    nlp.add_pipe(component.NAME).from_bytes(to_bytes(tagger))  # type: ignore[attr-defined]
+    nlp.add_pipe(component.NAME).from_bytes(to_bytes(tagger, with_encoder=True))  # type: ignore[attr-defined]
     needs = f"Needs bootie {version('bootie')} or later, installed from its source, not from PyPI."
     nlp.meta |= {"name": "bootie_tagger", "description": needs}
     nlp.to_disk(request.path)

@@ -68,9 +68,6 @@ class Bert:
         if (types := "embeddings.token_type_embeddings.weight") in weights:
             self.positions = self.positions + weights[types][0]
 
-    def embedded(self, ids: list[int]) -> np.ndarray:
-        return (self.pieces[ids] + self.positions[: len(ids)])[None]
-
     def graph(self) -> bytes:
         self._nodes: list[Any] = []
         self._constants: list[Any] = []

@@ -1,7 +1,7 @@
 """Turning text into vectors with a pretrained model of the BERT family."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import batched
@@ -20,7 +20,7 @@ from bootie.learn.similarity import unit
 from bootie.models.hub import fetch, fingerprint, first_of
 from bootie.progress import stage
 
-GRAPH_FILE, WEIGHTS_FILE = "onnx/model_quantized.onnx", "model.safetensors"
+MODEL_FILES = GRAPH_FILE, WEIGHTS_FILE = "onnx/model_quantized.onnx", "model.safetensors"
 TOKENIZER_FILE, CONFIG_FILE = "tokenizer.json", "config.json"
 MOST_PIECES, MOST_PIECES_IN_CONTEXT, MOST_PIECES_IN_PASSAGE = 64, 256, 510
 MANY_TEXTS = 5000
@@ -31,37 +31,19 @@ onnxruntime.disable_telemetry_events()
 
 
 class Encoder:
-    def __init__(self, name: str) -> None:
-        """Load a model from a folder or from the Hugging Face hub."""
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        """Run the model that `model_arrays` read."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        self.bert = None
-        try:
-            file = first_of(name, [GRAPH_FILE, WEIGHTS_FILE])
-            if file == WEIGHTS_FILE:
-                from bootie.models.bert import Bert
-
-                self.bert = Bert(fetch(name, CONFIG_FILE), fetch(name, file))
-            model, tokenizer = fetch(name, file), fetch(name, TOKENIZER_FILE)
-            graph = self.bert.graph() if self.bert else model.read_bytes()
-            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-            self.tokenizer = Tokenizer.from_file(tokenizer)
-            self.tokenizer.padding = self.tokenizer.truncation = None
-            self._tokenizer = self.tokenizer.compile()
-        # onnxruntime raises plain `Exception` for a file that it cannot read.
-        except Exception as error:
-            raise BootieError(
-                f'The encoder "{name}" cannot be loaded: {str(error).splitlines()[0]}\n'
-                "It must be a BERT, RoBERTa or DistilBERT at huggingface.co, or in a folder, with "
-                f"{TOKENIZER_FILE}, and with {WEIGHTS_FILE} and {CONFIG_FILE} or {GRAPH_FILE}. "
-                'To do without, use "--encoder none".'
-            ) from error
-        self._word_pieces = lru_cache(maxsize=1 << 16)(self._cut)
+        graph, providers = arrays["graph"].tobytes(), ["CPUExecutionProvider"]
+        self._session = onnxruntime.InferenceSession(graph, options, providers)
         self._inputs = [given.name for given in self._session.get_inputs()]
-        self.versions = {
-            "encoder_version": fingerprint(model),
-            "tokenizer_version": fingerprint(tokenizer),
-        }
+        self._embeddings, self._positions = arrays.get("embeddings"), arrays.get("positions")
+        self.tokenizer = Tokenizer.from_str(arrays["tokenizer"].tobytes().decode())
+        self.tokenizer.padding = self.tokenizer.truncation = None
+        self._tokenizer = self.tokenizer.compile()
+        self._word_pieces = lru_cache(maxsize=1 << 16)(self._cut)
+        self.versions: dict[str, str] = {}
 
     def encode(self, texts: Sequence[str]) -> list[bytes]:
         """Return a vector of signed bytes for each text."""
@@ -89,8 +71,8 @@ class Encoder:
         """Read a passage, and return a state for each word. Each comes with any space before it."""
         pieces, (start, end) = list(map(self._word_pieces, words)), self._pieces("", 2)
         room = MOST_PIECES_IN_PASSAGE
-        if self.bert:
-            room = min(room, len(self.bert.positions) - 2)
+        if self._positions is not None:
+            room = min(room, len(self._positions) - 2)
         if len(words) > room:
             return np.vstack(
                 [self.word_states(half) for half in batched(words, room, strict=False)]
@@ -112,8 +94,9 @@ class Encoder:
 
     def _states(self, ids: list[int]) -> np.ndarray:
         # One text at a time: in a batch, a quantised model's output depends on the others.
-        if self.bert:
-            return self._session.run(None, {"embedded": self.bert.embedded(ids)})[0][0]
+        if self._embeddings is not None and self._positions is not None:
+            embedded = self._embeddings[ids] + self._positions[: len(ids)]
+            return self._session.run(None, {"embedded": embedded[None]})[0][0]
         pieces = np.array([ids], np.int64)
         inputs = {
             "input_ids": pieces,
@@ -137,7 +120,32 @@ def load_encoder(name: str) -> Encoder:
 
 @lru_cache(maxsize=3)
 def _loaded(name: str, *_written: int) -> Encoder:
-    return Encoder(name)
+    try:
+        encoder = Encoder(model_arrays(name))
+        files = {"encoder": first_of(name, MODEL_FILES), "tokenizer": TOKENIZER_FILE}
+        encoder.versions = {f"{n}_version": fingerprint(fetch(name, f)) for n, f in files.items()}
+    # onnxruntime raises plain `Exception` for a file that it cannot read.
+    except Exception as error:
+        raise BootieError(
+            f'The encoder "{name}" cannot be loaded: {str(error).splitlines()[0]}\n'
+            "It must be a BERT, RoBERTa or DistilBERT at huggingface.co, or in a folder, with "
+            f"{TOKENIZER_FILE}, and with {WEIGHTS_FILE} and {CONFIG_FILE} or {GRAPH_FILE}. "
+            'To do without, use "--encoder none".'
+        ) from error
+    return encoder
+
+
+def model_arrays(name: str) -> dict[str, np.ndarray]:
+    """Read all that it takes to run a model, from a folder or from the Hugging Face hub."""
+    if first_of(name, MODEL_FILES) == GRAPH_FILE:
+        arrays = {"graph": np.fromfile(fetch(name, GRAPH_FILE), np.uint8)}
+    else:
+        from bootie.models.bert import Bert
+
+        bert = Bert(fetch(name, CONFIG_FILE), fetch(name, WEIGHTS_FILE))
+        arrays = {"embeddings": bert.pieces, "positions": bert.positions}
+        arrays["graph"] = np.frombuffer(bert.graph(), np.uint8)
+    return arrays | {"tokenizer": np.fromfile(fetch(name, TOKENIZER_FILE), np.uint8)}
 
 
 def as_bytes(vector: np.ndarray) -> bytes:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from bootie.models.encoder import Encoder
 
 PASSAGE_TOKENS = 64
+ROWS_AT_ONCE = 16_384
 # A state is kept in four bits a dimension. For a normal distribution this step loses least.
 STEP = 0.335
 _BYTE = np.arange(256)
@@ -100,3 +101,19 @@ def packed(states: np.ndarray) -> bytes:
 
 def unpacked(rows: np.ndarray) -> np.ndarray:
     return _LEVELS.view(np.float64)[:, 0].take(rows).view(np.float32)
+
+
+def projected(rows: np.ndarray, centre: np.ndarray, projection: np.ndarray) -> np.ndarray:
+    """Multiply packed states by a matrix, unpacking only a few at a time."""
+    parts = (rows[start : start + ROWS_AT_ONCE] for start in range(0, len(rows), ROWS_AT_ONCE))
+    return np.vstack([(unpacked(part) - centre) @ projection for part in parts])
+
+
+def main_axes(rows: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the mean of some packed states, their largest variances, and the axes of those."""
+    sample = unpacked(rows[:: len(rows) // (2 * ROWS_AT_ONCE) + 1])
+    centre = sample.mean(axis=0)
+    sample -= centre
+    variances, axes = np.linalg.eigh(sample.T @ sample / len(sample))
+    # In a tiny corpus most directions have no variance, and must not be magnified.
+    return centre, variances[-size:] + 30 / len(sample), axes[:, -size:]

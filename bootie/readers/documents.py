@@ -29,7 +29,7 @@ class Document(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return blake2b(self.text.encode(), digest_size=12).hexdigest()
+        return digest_of(self.text)
 
     @property
     def start(self) -> str:
@@ -182,3 +182,7 @@ def reporting(
         done += len(document.text)
         progress(done, total)
         yield document
+
+
+def digest_of(text: str) -> str:
+    return blake2b(text.encode(), digest_size=12).hexdigest()

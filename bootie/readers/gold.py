@@ -1,5 +1,6 @@
 """Reading labelled text (JSON, a table, CoNLL or a spaCy DocBin) in the project's own labels."""
 
+import json
 import logging
 import re
 from collections import Counter
@@ -7,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from bootie.errors import BootieError, count, quoted
 from bootie.labels import label_key
@@ -50,6 +51,15 @@ class Gold(NamedTuple):
     spans: list[GoldSpan]
     unknown: list[tuple[int, int]]  # Stretches that were left unlabelled.
     relations: Sequence[GoldRelation] = ()
+
+    def to_json(self) -> str:
+        """Its relations are left out."""
+        return json.dumps(self[:3])
+
+    @classmethod
+    def from_json(cls, stored: str) -> Self:
+        text, spans, unknown = json.loads(stored)
+        return cls(text, [GoldSpan(*span) for span in spans], [(a, b) for a, b in unknown])
 
 
 def read_gold(path: Path, reading: Reading, with_relations: bool) -> Iterator[Gold]:

@@ -4,14 +4,15 @@ import json
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
 from bootie.errors import BootieError
 from bootie.readers.documents import Document
-from bootie.readers.gold import Gold, GoldRelation, GoldSpan
-from bootie.store import attributes, browse, connection, gold, labellings, reports, texts
+from bootie.readers.gold import Gold, GoldRelation, GoldSpan, labels_of
+from bootie.store import attributes, browse, connection, gold, labellings, reports, taggers, texts
 from bootie.tasks.base import spec_of
 
 # Short enough for a person to check from end to end, as gold must be.
@@ -162,6 +163,18 @@ def documents(db: Database) -> list[Gold]:
             'terms or relations, correct some documents in "bootie review".'
         )
     return found
+
+
+def for_training(
+    db: Database, paths: list[Path], with_saved: bool, forget: bool
+) -> tuple[list[Path] | list[Gold], list[Gold]]:
+    """Return the gold that was named and the gold that was saved, or else the last training's."""
+    if paths or with_saved or forget:
+        return paths, documents(db) if with_saved else []
+    kept, with_saved = taggers.kept_gold(db)
+    has_spans = with_saved and any(span.label for *_, spans, _ in _saved(db) for span in spans)
+    files = list(map(Gold.from_json, kept))
+    return files if labels_of(files) else [], documents(db) if has_spans else []
 
 
 def records(db: Database) -> Iterator[dict[str, Any]]:

@@ -113,11 +113,7 @@ def held(db: Database) -> list[Row]:
 
 
 def spans_in(db: Database, document: int) -> list[tuple[int, int, str]]:
-    sql = f"""
-        select start_char, end_char, label from standing
-        cross join mention_spans on mention_spans.key = standing.key and document = ?
-        where kind = 'term' and {_HELD}
-    """
+    sql = "select start_char, end_char, label from labelled_spans where document = ?"
     return db.execute(sql, [document]).fetchall()
 
 

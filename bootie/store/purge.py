@@ -59,7 +59,8 @@ def erase(db: Database, gone: Collection[Entry]) -> None:
         """,
         given,
     )
-    for table in ("tagger", "vectors"):
+    db.execute("delete from training_gold where digest not in (select digest from documents)")
+    for table in ("tagger", "other_senses", "vectors"):
         db.execute(f"delete from {table}")
 
 

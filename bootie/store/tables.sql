@@ -121,6 +121,19 @@ create table if not exists tagger (
     arrays blob not null
 );
 
+-- The mentions to which the tagger gave another label than their term's.
+create table if not exists other_senses (
+    document integer not null references documents on delete cascade,
+    start_char integer not null,
+    end_char integer not null,
+    instead_of text not null,
+    label text not null,
+    primary key (document, start_char, end_char, instead_of)
+) without rowid;
+
+-- The gold that `train` was last given, as JSON. A document that the corpus had too has its digest.
+create table if not exists training_gold (digest text, document text not null);
+
 create table if not exists labellings (
     iteration_id integer not null references iteration_log,
     document integer not null references documents on delete cascade,

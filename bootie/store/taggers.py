@@ -1,10 +1,23 @@
 """The trained tagger. A project has at most one."""
 
 import json
+from collections.abc import Iterable
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlite_utils import Database
+
+from bootie.store import connection
+
+
+class Sense(NamedTuple):
+    """A mention to which the tagger gives another label than its term's."""
+
+    document: int
+    start: int
+    end: int
+    instead_of: str
+    label: str
 
 
 def basis(db: Database) -> str:
@@ -21,16 +34,31 @@ def save(db: Database, basis: str, settings: dict[str, Any], arrays: bytes) -> N
     db.execute("insert or replace into tagger values (1, ?, ?, ?)", values)
 
 
+def save_senses(db: Database, senses: Iterable[Sense]) -> None:
+    db.execute("delete from other_senses")
+    db.conn.executemany("insert or ignore into other_senses values (?, ?, ?, ?, ?)", senses)
+
+
 def read(db: Database) -> bytes | None:
     row = db.execute("select arrays from tagger").fetchone()
     return row[0] if row else None
 
 
-def used_gold(db: Database) -> bool:
-    return (
-        db.execute("select 1 from tagger where json_extract(settings, '$.gold')").fetchone()
-        is not None
+def keep_gold(db: Database, documents: Iterable[tuple[str, str]], uses_saved: bool) -> None:
+    """Keep gold for the next training: the digest of each document's text, and its JSON."""
+    db.execute("delete from training_gold")
+    db.conn.executemany(
+        "insert into training_gold"
+        " values ((select digest from documents where digest = ? limit 1), ?)",
+        documents,
     )
+    connection.save_settings(db, {"trains_on_saved_gold": uses_saved})
+
+
+def kept_gold(db: Database) -> tuple[list[str], bool]:
+    """Return the documents that were kept, and whether the review page's gold goes with them."""
+    documents = [row[0] for row in db.execute("select document from training_gold order by rowid")]
+    return documents, connection.settings(db).get("trains_on_saved_gold", False)
 
 
 def state(db: Database) -> str:

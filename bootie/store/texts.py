@@ -67,11 +67,6 @@ def record(db: Database, number: int) -> tuple[str, str, str, str]:
     ).fetchone()
 
 
-def digests(db: Database) -> dict[int, str]:
-    """Return a digest of each document's text, by its number."""
-    return dict(db.execute("select number, digest from documents").fetchall())
-
-
 def with_digest(db: Database, digest: str) -> list[tuple[int, str]]:
     """Return the number and id of each document that has some text."""
     return db.execute("select number, id from documents where digest = ?", [digest]).fetchall()

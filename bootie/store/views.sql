@@ -8,15 +8,27 @@ select text as pattern, label, iteration, score, status
 from standing where kind = 'pattern'
 order by label, iteration, score desc, pattern;
 
+-- A mention has its term's label, unless the tagger found another that the user has not ruled out.
+create view labelled_spans as
+select
+    standing.text as term, coalesce(sense.label, standing.label) as label,
+    m.document, m.start_char, m.end_char, m.sentence
+from standing
+cross join mention_spans as m using (key)
+left join other_senses as sense
+    on (sense.document, sense.start_char, sense.end_char, sense.instead_of)
+        = (m.document, m.start_char, m.end_char, standing.label)
+    and sense.label in (select label from standing where status in ('seed', 'accepted'))
+    and (standing.key, sense.label) not in (select key, label from standing where status = 'rejected')
+where kind = 'term' and status in ('seed', 'accepted', 'promoted');
+
 create view mentions as
 select
-    standing.text as term, label, documents.id as document,
-    mention_spans.start_char, mention_spans.end_char, sentences.text as sentence
-from standing
-cross join mention_spans using (key)
-join sentences on sentences.id = mention_spans.sentence
-join documents on documents.number = mention_spans.document
-where kind = 'term' and status in ('seed', 'accepted', 'promoted');
+    term, label, documents.id as document,
+    labelled_spans.start_char, labelled_spans.end_char, sentences.text as sentence
+from labelled_spans
+cross join sentences on sentences.id = labelled_spans.sentence
+cross join documents on documents.number = labelled_spans.document;
 
 create view evidence as
 select findings.text as term, label, support.text as pattern, iteration, sentences

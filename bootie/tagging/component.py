@@ -13,7 +13,7 @@ from spacy.util import filter_spans, minibatch
 from bootie.errors import BootieError
 from bootie.results import Span
 from bootie.tagging import tagger
-from bootie.tagging.stored import from_bytes, to_bytes
+from bootie.tagging.stored import from_bytes
 
 NAME, FILE_NAME = "bootie", "tagger.npz"
 
@@ -24,6 +24,7 @@ class Component:
     def __init__(self, nlp: Language, name: str) -> None:
         self._nlp, self.name = nlp, name
         self._tagger: tagger.Tagger | None = None
+        self._stored = b""
 
     @property
     def tagger(self) -> tagger.Tagger:
@@ -49,10 +50,10 @@ class Component:
                 yield doc
 
     def to_bytes(self, **_: Any) -> bytes:
-        return to_bytes(self.tagger)
+        return self.tagger and self._stored
 
     def from_bytes(self, blob: bytes, **_: Any) -> Self:
-        self._tagger = from_bytes(blob)
+        self._tagger, self._stored = from_bytes(blob), blob
         return self
 
     def to_disk(self, path: str | Path, **_: Any) -> None:

@@ -13,6 +13,7 @@ from sqlite_utils import Database
 from bootie.entries import DEFAULT_METHOD, GIVEN, HELD, REGEX, REJECTED
 from bootie.errors import BootieError, no_terms
 from bootie.labels import Coupling
+from bootie.models.embeddings import Embeddings
 from bootie.parallel.workers import Workers, here_or_cluster, in_batches, in_workers
 from bootie.store import connection, reports, taggers
 from bootie.store.reports import Row
@@ -24,7 +25,8 @@ from bootie.text.candidates import ONE_KIND
 PARSED_AT_ONCE, TAGGED_AT_ONCE = 60_000, 300_000
 # Only the default method's scores are probabilities.
 UNKNOWN_SCORE = 0.5
-FORMAT = 2
+FORMAT = 3
+ENCODER = "encoder."  # Opens the names of the encoder's arrays.
 
 logger = logging.getLogger(__name__)
 
@@ -35,10 +37,9 @@ def current_tagger(db: Database, untrained: bool) -> Tagger:
         return rule_tagger(db)
     tagger = from_bytes(blob)
     if taggers.state(db) == "outdated":
-        gold = ", with the same --gold" * taggers.used_gold(db)
         logger.warning(
             "The tagger is older than the lexicon, and of the changes since it heeds only your "
-            f'rejections. Run "bootie train" again{gold}, or use the lexicon with --untrained.'
+            'rejections. Run "bootie train" again, or use the lexicon with --untrained.'
         )
         known = tagger.dictionary
         tagger.dictionary = Dictionary(known.terms, rejections(db), known.expressions)
@@ -183,13 +184,19 @@ def _mostly(answers: Iterable[bool | None]) -> bool | None:
     return next((x for x in (True, False) if known.count(x) >= ONE_KIND * len(known) > 0), None)
 
 
-def to_bytes(tagger: Tagger) -> bytes:
+def to_bytes(tagger: Tagger, *, with_encoder: bool = False) -> bytes:
     values, arrays = tagger.state()
     values |= {"format": FORMAT, "is_trained": not tagger.parses}
-    file = io.BytesIO()
     named: dict[str, Any] = {"values": np.frombuffer(json.dumps(values).encode(), np.uint8)}
-    named |= arrays
-    np.savez_compressed(file, **named)
+    file, save = io.BytesIO(), np.savez_compressed
+    if with_encoder and "encoder" in values:
+        from bootie.models.encoder import model_arrays
+
+        Embeddings(values["encoder"], None).loaded()  # Refuses a model that has changed.
+        own = model_arrays(values["encoder"]["encoder"])
+        named |= {ENCODER + name: array for name, array in own.items()}
+        save = np.savez  # Its weights hardly compress.
+    save(file, **named, **arrays)
     return file.getvalue()
 
 
@@ -199,10 +206,14 @@ def from_bytes(blob: bytes) -> Tagger:
     values = json.loads(arrays.pop("values").tobytes())
     if values["format"] > FORMAT:
         raise BootieError("This tagger was made by a later bootie.\nUpgrade, or train it again.")
-    if values["is_trained"]:
-        from bootie.tagging.trained import TrainedTagger
+    if not values["is_trained"]:
+        return RuleTagger.from_state(values)
+    from bootie.tagging.trained import TrainedTagger
 
-        return TrainedTagger.from_state(values, arrays)
-    from bootie.tagging.rules import RuleTagger
+    tagger = TrainedTagger.from_state(values, arrays)
+    own = {n.removeprefix(ENCODER): array for n, array in arrays.items() if n.startswith(ENCODER)}
+    if tagger.context and own:
+        from bootie.models.encoder import Encoder
 
-    return RuleTagger.from_state(values)
+        tagger.context.own_encoder = Encoder(own)
+    return tagger

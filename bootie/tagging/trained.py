@@ -1,15 +1,19 @@
-"""Tagging with a trained CRF."""
+"""Tagging with a trained CRF. The accurate tagger reads with the encoder, and the fast does not."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit, logit
 
 from bootie.learn.chain import Lattice, best_path, constrained, in_blocks
-from bootie.tagging.features import Features, View
+from bootie.tagging.casing import Casing
+from bootie.tagging.context import Context, states_of
+from bootie.tagging.features import PIECE_VIEWS, Features, View
 from bootie.tagging.scheme import Scheme
 from bootie.tagging.tagger import Dictionary, Mark, State, Tagging, best_marks, by_text, spans_of
 from bootie.text.sentences import plain_tokens
@@ -18,6 +22,8 @@ from bootie.text.tokens import Tokens
 from bootie.text.words import abbreviates
 
 SURE_FROM = 0.7
+# The weights of the `calibration_features`, as "python -m benchmarks --only calibration" fits them.
+CALIBRATION = np.array([0.4, 0.7, -0.5])
 # The evidence, in log-odds, that makes a reason worth giving after the strongest.
 LEAST_REASON = 1.0
 REASONS = (
@@ -59,72 +65,140 @@ def decode(
     return Decoding(tags, certainty, from_document)
 
 
+class Found(NamedTuple):
+    """The mentions that the weights find."""
+
+    spans: Spans
+    labels: np.ndarray
+    certainty: np.ndarray  # The lowest probability among each one's tags.
+    evidence: np.ndarray  # Mentions by `REASONS`.
+    is_unsure: np.ndarray  # For each token.
+
+
 @dataclass
 class TrainedTagger:
+    """Its labels are shared out in order between groups of one size, each of which has a CRF."""
+
     labels: list[str]
     features: Features
-    weights: np.ndarray  # Features by the scheme's traits.
-    transitions: np.ndarray
+    weights: np.ndarray  # Groups by features by the scheme's traits.
+    transitions: np.ndarray  # Groups by tags by next tags.
     dictionary: Dictionary  # Its given terms overrule the weights.
+    precision: np.ndarray | None  # What its teacher expected of each label.
+    casing: Casing | None
+    context: Context | None  # Only the accurate tagger has this.
     parses = False
 
     @cached_property
     def scheme(self) -> Scheme:
-        return Scheme(len(self.labels))
+        return Scheme(self.transitions.shape[1] // 4)
 
     def tag(self, texts: Sequence[str]) -> list[Tagging]:
         tokens = plain_tokens(enumerate(texts))
-        matrix = self.features.matrix(tokens)
-        emissions = matrix @ self.weights @ self.scheme.traits.T
-        decoding = decode(tokens, tokens.sentences.length, self.scheme, emissions, self.transitions)
-        found = self.dictionary.find(tokens)
-        given = self.dictionary.permitted(tokens, (mark for mark, term in found if term.is_given))
+        if not len(tokens):
+            return [Tagging([], []) for _ in texts]
+        tokens = self.casing.restored(tokens) if self.casing else tokens
+        found = self.find(tokens, states_of(self.context.encoder, tokens) if self.context else None)
+        terms = self.dictionary.find(tokens)
+        given = self.dictionary.permitted(tokens, (mark for mark, term in terms if term.is_given))
         is_given = spans_of(given).cover(len(tokens))
-        reasons = {mark[:3]: mark.reason for mark, _ in found}
+        is_kept = (found.certainty >= SURE_FROM) | (found.spans.total(is_given) == 0)
+        reasons = {mark[:3]: mark.reason for mark, _ in terms}
         decoded = (
             mark._replace(reason=f"{reasons[mark[:3]]}, {mark.reason}")
             if mark[:3] in reasons
             else mark
-            for mark in self._marks(matrix, decoding)
-            if mark.score >= SURE_FROM or not is_given[mark.start : mark.end].any()
+            for mark in compress(self._marks(found), is_kept)
         )
         marks = best_marks(given + self.dictionary.permitted(tokens, decoded))
-        is_sure = (decoding.certainty >= SURE_FROM) | is_given
-        return by_text(texts, tokens, marks, Spans.runs(~is_sure, tokens.opens_sentence))
+        doubts = Spans.runs(found.is_unsure & ~is_given, tokens.opens_sentence)
+        return by_text(texts, tokens, marks, doubts)
+
+    def find(self, tokens: Tokens, states: np.ndarray | None) -> Found:
+        """Run every group. Where two overlap, the surer mention stays."""
+        matrix, groups = self.features.matrix(tokens), range(len(self.weights))
+        spans, *columns, unsure = zip(
+            *(self._find_group(tokens, matrix, states, group) for group in groups), strict=True
+        )
+        every, (labels, certainty, evidence) = Spans.joined(*spans), map(np.concatenate, columns)
+        kept = np.flatnonzero(labels < len(self.labels))  # The last group may have spare places.
+        kept = kept[every.where(kept).best_apart(certainty[kept])]
+        rows = labels[kept], certainty[kept], evidence[kept]
+        return Found(every.where(kept), *rows, np.any(unsure, axis=0))
 
     def state(self) -> State:
         values = {"labels": self.labels, "tokenizer": self.features.tokenizer}
         arrays = {"weights": self.weights.astype(np.float16), "transitions": self.transitions}
+        if self.precision is not None:
+            arrays["precision"] = self.precision
+        if self.casing:
+            arrays |= {"cased_words": self.casing.words, "capitals": self.casing.capitals}
+        if self.context:
+            values["encoder"] = self.context.settings
+            arrays |= {"centre": self.context.centre, "state_weights": self.context.weights}
         return values | self.dictionary.state(), arrays | self.features.arrays
 
     @classmethod
     def from_state(cls, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
-        weights, transitions = arrays.pop("weights").astype(np.float32), arrays.pop("transitions")
-        features = Features(arrays, values["tokenizer"])
-        return cls(values["labels"], features, weights, transitions, Dictionary.from_state(values))
+        """One from format 8 has a single group, and no precision, casing or context."""
+        return cls(
+            values["labels"],
+            Features({n: arrays[n] for n in ("features", "words", "cases")}, values["tokenizer"]),
+            np.array(arrays["weights"], np.float32, ndmin=3),
+            np.array(arrays["transitions"], ndmin=3),
+            Dictionary.from_state(values),
+            arrays.get("precision"),
+            Casing(arrays["cased_words"], arrays["capitals"]) if "capitals" in arrays else None,
+            Context(values["encoder"], arrays["centre"], arrays["state_weights"])
+            if "encoder" in values
+            else None,
+        )
 
-    def _marks(self, matrix: sparse.csr_array, decoding: Decoding) -> Iterator[Mark]:
-        spans, labels = self.scheme.spans(decoding.tags)
-        _, at = spans.positions()
-        first = spans.length.cumsum() - spans.length
-        scores = np.minimum.reduceat(decoding.certainty[at], first)
-        evidence = np.add.reduceat(self._evidence(matrix, decoding, at), first)
-        rows = (spans.start, spans.end, labels, scores, evidence)
+    def _find_group(
+        self, tokens: Tokens, matrix: sparse.csr_array, states: np.ndarray | None, group: int
+    ) -> Found:
+        scheme, weights = self.scheme, self.weights[group]
+        by_step = []
+        if self.context and states is not None:
+            by_step = self.context.scores(tokens, states, group)
+        emissions = sum(by_step, matrix @ weights) @ scheme.traits.T
+        moves = self.transitions[group]
+        decoding = decode(tokens, tokens.sentences.length, scheme, emissions, moves)
+        spans, labels = scheme.spans(decoding.tags)
+        at, first = spans.positions()[1], spans.length.cumsum() - spans.length
+
+        # Weigh how far each of `REASONS` favours each token's tag over none.
+        traits, entries = scheme.traits[decoding.tags[at]], matrix[at].tocoo()
+        parts = entries.data * (weights[entries.col] * traits[entries.row]).sum(axis=1)
+        place = entries.row * len(View) + self.features.views[entries.col]
+        by_view = np.bincount(place, parts, len(at) * len(View)).reshape(-1, len(View)) * 1.0
+        for view, scores in zip(PIECE_VIEWS.values(), by_step, strict=False):
+            by_view[:, view] += (scores[at] * traits).sum(axis=1)
+        label = scheme.label[decoding.tags[at]]
+        by_document = [scores[at, label] - scores[at, 0] for scores in decoding.from_document]
+        return Found(
+            spans,
+            labels + group * scheme.label[-1],
+            np.minimum.reduceat(decoding.certainty[at], first),
+            np.add.reduceat(np.column_stack([by_view, *by_document]), first),
+            decoding.certainty < SURE_FROM,
+        )
+
+    def _marks(self, found: Found) -> Iterator[Mark]:
+        scores = found.certainty
+        if self.precision is not None:
+            scores = expit(calibration_features(scores, self.precision[found.labels]) @ CALIBRATION)
+        rows = (*found.spans, found.labels, scores, found.evidence)
         for start, end, label, score, parts in zip(*(row.tolist() for row in rows), strict=True):
             best, second = sorted(zip(parts, REASONS, strict=True), reverse=True)[:2]
             reason = best[1] + f" and {second[1]}" * (second[0] >= LEAST_REASON)
             yield Mark(start, end, self.labels[label], score, reason)
 
-    def _evidence(self, matrix: sparse.csr_array, decoding: Decoding, at: np.ndarray) -> np.ndarray:
-        """For some tokens, weigh how far each of `REASONS` favours their tag over none."""
-        tags, entries = decoding.tags[at], matrix[at].tocoo()
-        traits = self.scheme.traits[tags[entries.row]]
-        parts = entries.data * (self.weights[entries.col] * traits).sum(axis=1)
-        place = entries.row * len(View) + self.features.views[entries.col]
-        by_view = np.bincount(place, parts, len(at) * len(View)).reshape(-1, len(View))
-        label = self.scheme.label[tags]
-        by_document = [scores[at, label] - scores[at, 0] for scores in decoding.from_document]
-        return np.column_stack([by_view, *by_document])
+
+def calibration_features(certainty: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """A CRF is as sure of a label that it was taught badly, so its teacher's doubts count too."""
+    odds = [logit(values.clip(1e-3, 1 - 1e-3)) for values in (certainty, precision)]
+    return np.column_stack([*odds, np.ones(len(certainty))])
 
 
 def from_other_mentions(tokens: Tokens, probabilities: np.ndarray) -> np.ndarray:

@@ -128,7 +128,12 @@ class Task(ABC):
     ) -> Evaluation: ...
 
     def train(
-        self, gold: Any, reading: Reading, rename: Mapping[str, str], **options: Any
+        self,
+        gold: Any,
+        saved: list[Any],
+        reading: Reading,
+        rename: Mapping[str, str],
+        **options: Any,
     ) -> Callable[[], Training]:
         """Fit a tagger, and return what stores it. Only that needs to lock the project."""
         raise BootieError(

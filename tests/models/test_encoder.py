@@ -7,7 +7,7 @@ from tokenizers import Tokenizer
 
 from bootie.learn.similarity import unit
 from bootie.models.defaults import ENGLISH
-from bootie.models.encoder import Encoder, load_encoder
+from bootie.models.encoder import load_encoder
 from bootie.models.hub import fetch
 from bootie.models.states import packed, unpacked
 
@@ -43,7 +43,7 @@ def test_the_graph_does_a_transformers_arithmetic(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps(config))
     (tmp_path / "tokenizer.json").write_bytes(tokenizer.read_bytes())
 
-    encoder = Encoder(str(tmp_path))
+    encoder = load_encoder(str(tmp_path))
 
     assert np.allclose(encoder.word_states([" the", " old", " boat"]), wanted[1:-1], atol=0.03)
     assert len(encoder.word_states([" antidisestablishment", "\ufffd"] * 10)) == 20

@@ -289,9 +289,7 @@ class ScoredTerms:
         scores = np.zeros(strings.mean.shape, np.float32)
         for number, own in enumerate(examples):
             if mentions[number].spans.size:
-                string, spans, features = strings.features(
-                    number, rivals[number], own
-                )
+                string, spans, features = strings.features(number, rivals[number], own)
                 scores[number, string] = expit(networks.row_odds(weights, "term", features))
                 scores[number, string] *= 1 - strings.runs_of_terms(spans, scores[number], own)
         return mentions, strings, scores

@@ -26,7 +26,7 @@ from bootie.loop.questions import Asked, mixed
 from bootie.parallel.workers import Workers
 from bootie.patterns.notation import DependencyPattern, parse_pattern
 from bootie.patterns.pair_notation import PathPattern, parse_pair_pattern
-from bootie.readers.documents import Document
+from bootie.readers.documents import Document, digest_of
 from bootie.readers.formats import Reading
 from bootie.readers.gold import gold_documents, labels_of
 from bootie.results import Evaluation, Related, Search, Tagged, Training
@@ -98,18 +98,27 @@ class TermsTask(Task):
         mentions.write_statements(statements)
 
     def train(
-        self, gold: Any, reading: Reading, rename: Mapping[str, str], **options: Any
+        self,
+        gold: Any,
+        saved: list[Any],
+        reading: Reading,
+        rename: Mapping[str, str],
+        **options: Any,
     ) -> Callable[[], Training]:
         from bootie.tasks.terms.train import train
 
-        db, labels = self.db, reports.labels(self.db)
-        documents = gold_documents(gold, reading, labels, rename) if gold or rename else []
+        db, labels, given = self.db, reports.labels(self.db), [*saved, *gold]
+        documents = gold_documents(given, reading, labels, rename) if given or rename else []
         loaded, basis, version = self.loaded, taggers.basis(db), texts.text_version(db)
         trained = train(loaded, documents, **options)
 
         def store() -> Training:
             taggers.save(db, basis, trained.settings, to_bytes(trained.tagger))
-            if texts.text_version(db) == version:
+            kept = ((digest_of(each.text), each.to_json()) for each in documents[len(saved) :])
+            taggers.keep_gold(db, kept, bool(saved))
+            is_current = texts.text_version(db) == version
+            taggers.save_senses(db, trained.other_senses * is_current)
+            if is_current:
                 loaded.save_vectors()
             return trained.summary
 

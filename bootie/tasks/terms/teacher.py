@@ -1,65 +1,111 @@
-"""Pseudo-labels for the corpus, from which the tagger learns: some sure, and some left open."""
+"""Labelling some of the corpus for the tagger to learn from: part surely, and part left open."""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
-from bootie.entries import DEFAULT_METHOD
+from bootie.entries import held_labels
 from bootie.loop.lexicon import Status
-from bootie.tagging.scheme import OUTSIDE, Scheme
+from bootie.models.states import sampled
+from bootie.tasks.terms import networks
 from bootie.tasks.terms.agreement import probabilities
+from bootie.tasks.terms.annotation import Annotation
 from bootie.tasks.terms.lexicon import LoadedTerms
+from bootie.tasks.terms.occurrences import LEAST_PROBABILITY, Occurrences
+from bootie.tasks.terms.scored import ScoredTerms
+from bootie.text.parsed import Parsed
 from bootie.text.spans import Spans
 
-# A span is a mention above the second probability, none below the first, and between them unknown.
-UNKNOWN_FROM, MENTION_FROM = 0.12, 0.3
+READ_TOKENS, UNREAD_TOKENS = 160_000, 400_000  # To learn from, with an encoder and without.
+# Tagging from half of the best F1 that can be had is what reaches it. These are shares of that F1.
+MENTION_FROM, UNKNOWN_FROM = 0.4, 0.125
+# The least probability of a term that its label holds, whichever method found it.
+HELD_PROBABILITY = 0.4
 
 
-class PseudoLabels(NamedTuple):
-    """Some of the corpus's tokens, as mentions that do not overlap and stretches in doubt."""
-
-    mentions: Spans
-    probabilities: np.ndarray  # Mentions by labels.
-    unknown: Spans
-
-    @property
-    def labels(self) -> np.ndarray:
-        return self.probabilities.argmax(axis=1)
-
-    def evidence(self, scheme: Scheme, size: int) -> np.ndarray:
-        """Say how well each tag fits each token."""
-        evidence = np.zeros((size, scheme.size), np.float32)
-        evidence[:, OUTSIDE] = 1
-        evidence[self.unknown.cover(size)] = 1
-        span, at = self.mentions.positions()
-        evidence[at] = 0
-        # A mention's tokens share its odds between them.
-        odds = self.probabilities / self.probabilities.max(axis=1, keepdims=True)
-        for label, column in enumerate(odds.T):
-            _, tags = scheme.tags(self.mentions, np.full(self.mentions.size, label))
-            evidence[at, tags] = (column ** (2 / self.mentions.length))[span]
-        return evidence
+class Lesson(NamedTuple):
+    text: Parsed
+    states: np.ndarray | None  # For each token, if the project has an encoder.
+    annotation: Annotation
+    precision: np.ndarray  # What to expect of each label's mentions.
 
 
-def pseudo_labels_of(loaded: LoadedTerms, wanted: np.ndarray) -> PseudoLabels:
-    """Label the wanted tokens, by each mention's own context and by all of its string's."""
-    terms, lexicon = loaded.scored(), loaded.lexicon(DEFAULT_METHOD)
+def lesson_from(loaded: LoadedTerms) -> Lesson:
+    if not len(loaded.tokens) or not held_labels(loaded.entries):
+        return _unlabelled(loaded)
+    terms = loaded.score(READ_TOKENS)
+    size, has_states = len(terms.tokens), len(terms.views.read) > 0
+    examples = Spans.joined(*(own.spans for own in terms.examples))
+    is_chosen = terms.views.row >= 0
+    if not has_states:
+        is_chosen = sampled(terms.tokens, UNREAD_TOKENS).cover(size)
+        is_chosen |= terms.tokens.sentences_around(examples).cover(size)
+    spans, chances, is_given = _mention_chances(loaded, terms, is_chosen)
+    place = is_chosen.cumsum() - 1
+    spans = Spans(place[spans.start], place[spans.end - 1] + 1)
+
+    shares = chances / np.array([best_f1(row) + 1e-6 for row in chances])[:, None]
+    shares = np.maximum(shares, is_given * (MENTION_FROM + 1e-3))
+    surety = shares.max(axis=0)
+    sure = np.flatnonzero(surety > MENTION_FROM)
+    sure = sure[spans.where(sure).best_apart(surety[sure] * spans.length[sure] ** 0.25)]
+    is_unknown = spans.where(surety > UNKNOWN_FROM).cover(is_chosen.sum())
+    found = Annotation(spans.where(sure), (shares[:, sure] / surety[sure]).T, is_unknown)
+    totals, counts = (
+        np.bincount(found.labels, weights, len(chances))
+        for weights in (chances[found.labels, sure], None)
+    )
+    text, states = terms.tokens.parsed.where(is_chosen), terms.views.states
+    return Lesson(text, states if has_states else None, found, (totals + 0.5) / (counts + 1))
+
+
+def best_f1(chances: np.ndarray) -> float:
+    """Give the best F1 to expect from tagging the likeliest of some spans.
+
+    >>> round(best_f1(np.array([0.1, 0.9, 0.5])), 2)  # 2 * 1.4 / (2 + 1.5)
+    0.8
+    """
+    right = np.sort(chances)[::-1].cumsum()
+    return float((2 * right / (np.arange(len(right)) + 1 + chances.sum())).max(initial=0))
+
+
+def _mention_chances(
+    loaded: LoadedTerms, terms: ScoredTerms, is_chosen: np.ndarray
+) -> tuple[Spans, np.ndarray, np.ndarray]:
+    """Return the possible mentions, each label's chance at each, and whether it is the user's."""
+    lexicon, weights = loaded.lexicon_of(terms), networks.shipped_weights()
     is_given, is_rejected = lexicon.items == Status.GIVEN, lexicon.items == Status.REJECTED
-    by_string = probabilities(terms, lexicon)
-    by_string = np.where(lexicon.members, np.maximum(by_string, 0.5), by_string)
+    by_string = np.maximum(probabilities(terms, lexicon), HELD_PROBABILITY * lexicon.members)
+    is_rejected &= ~lexicon.best_rival(is_given)  # A rival's seed may still have our sense too.
     by_string *= ~(is_rejected | lexicon.contains.T @ is_rejected)
-    kept = (by_string.max(axis=0) > 0)[terms.item] | is_given.any(axis=0)[terms.item]
-    kept &= terms.originals.to_corpus(terms.spans).total(~wanted) == 0
+    kept = (by_string.max(axis=0) >= LEAST_PROBABILITY)[terms.item]
+    kept &= terms.spans.total(~is_chosen) == 0
     spans, item = terms.spans.where(kept), terms.item[kept]
-    by_context = np.array([terms.chances(label, spans) for label in range(len(by_string))])
-    chances = np.sqrt(by_string[:, item] * np.maximum(by_context, by_string[:, item] ** 3 / 2))
-    chances = np.where(is_given[:, item], 1, chances * ~lexicon.best_rival(is_given)[:, item])
+    found = Occurrences(
+        spans,
+        item,
+        terms.tokens.parsed.document[spans.start],
+        terms.views.row[spans.start] >= 0,
+        np.array([terms.chances(label, spans) for label in range(len(by_string))]),
+        by_string[:, item],
+        is_given[:, item],
+    )
+    chances = np.zeros_like(found.by_context)
+    for row, (own, features) in zip(chances, found.features(lexicon.rivals), strict=True):
+        row[own] = expit(networks.row_odds(weights, "mention", features))
     # A label keeps only what none of the labels within it takes.
     chances *= 1 - np.array([chances[inner].max(axis=0, initial=0) for inner in lexicon.contains])
+    return spans, chances, found.is_given & ~(lexicon.contains @ found.is_given)
 
-    spans, surety = terms.originals.to_corpus(spans), chances.max(axis=0)
-    sure = np.flatnonzero(surety > MENTION_FROM)
-    sure = sure[spans.where(sure).best_apart(surety[sure] * np.sqrt(spans.length[sure]))]
-    copies = Spans.runs(wanted & ~loaded.tokens.is_original, loaded.tokens.opens_sentence)
-    unknown = Spans.joined(spans.where(surety > UNKNOWN_FROM), copies)
-    return PseudoLabels(spans.where(sure), chances.T[sure], unknown)
+
+def _unlabelled(loaded: LoadedTerms) -> Lesson:
+    """With no seeds, the corpus is only unlabelled text for the gold."""
+    tokens, has_states = loaded.tokens, loaded.embed is not None and len(loaded.tokens) > 0
+    spans = sampled(tokens, READ_TOKENS if has_states else UNREAD_TOKENS)
+    return Lesson(
+        tokens.parsed.where(spans.cover(len(tokens))),
+        loaded.states.read(tokens, spans) if has_states else None,
+        Annotation(Spans.joined(), np.zeros((0, 1)), np.ones(spans.length.sum(), bool)),
+        np.zeros(0),
+    )

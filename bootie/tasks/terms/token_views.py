@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from bootie.learn.similarity import main_directions, unit
-from bootie.models.states import unpacked
+from bootie.models.states import main_axes, projected, unpacked
 from bootie.text.candidates import Candidates, Names
 from bootie.text.parsed import Pos
 from bootie.text.spans import following, previous
@@ -16,7 +16,6 @@ from bootie.text.words import shape_of
 
 CONTEXT_SIZE, LETTERS_SIZE, COMPANY_SIZE = 224, 128, 48
 COMMON_WORDS = 1000  # A word's company is which of these stand near it.
-ROWS_AT_ONCE = 16_384
 # States are divided by this power of their variance in each direction. A half would equalise them.
 WHITENING = 0.35
 
@@ -43,8 +42,7 @@ class TokenViews:
         return unpacked(self.states[rows]) - self.mean
 
     def projected(self, projection: np.ndarray) -> np.ndarray:
-        starts = range(0, len(self.read), ROWS_AT_ONCE)
-        return np.vstack([self.centred(slice(n, n + ROWS_AT_ONCE)) @ projection for n in starts])
+        return projected(self.states, self.mean, projection)
 
     def spread(self, by_row: np.ndarray) -> np.ndarray:
         """Turn values for the tokens that were read into values for all, with 0 for the rest."""
@@ -119,14 +117,9 @@ class TokenViews:
         return {name: group.astype(np.int32) for name, group in groups.items()}
 
     def _place_in_context(self) -> None:
-        sample = unpacked(self.states[:: len(self.read) // (2 * ROWS_AT_ONCE) + 1])
-        self.mean = sample.mean(axis=0)
-        sample -= self.mean
-        variances, axes = np.linalg.eigh(sample.T @ sample / len(sample))
-        # In a tiny corpus most directions have no variance, and must not be magnified.
-        variances = variances[-CONTEXT_SIZE:] + 30 / len(sample)
+        self.mean, variances, axes = main_axes(self.states, CONTEXT_SIZE)
         self.variances = variances / variances.mean()
-        self.context = unit(self.projected(axes[:, -CONTEXT_SIZE:] * variances**-WHITENING))
+        self.context = unit(self.projected(axes * variances**-WHITENING))
 
 
 def _letters(words: list[str]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Training the tagger."""
+"""Training the accurate tagger, and from it the fast one."""
 
 import logging
 from collections import Counter
@@ -15,18 +15,20 @@ from bootie.progress import report
 from bootie.readers.gold import Gold, labels_of, no_shared_label
 from bootie.results import Training
 from bootie.store import connection, taggers
+from bootie.tagging.casing import Casing
+from bootie.tagging.context import Context, states_of
 from bootie.tagging.stored import dictionary
-from bootie.tagging.tagger import Dictionary, best_marks
-from bootie.tagging.trained import TrainedTagger
+from bootie.tagging.tagger import Dictionary, best_marks, spans_of
+from bootie.tagging.trained import SURE_FROM, Found, TrainedTagger
+from bootie.tasks.terms.annotation import Annotation, TrainingText, gold_annotation
 from bootie.tasks.terms.lexicon import LoadedTerms
-from bootie.tasks.terms.student import ENTROPY_WEIGHT, Student, TrainingText, gold_evidence
-from bootie.tasks.terms.teacher import PseudoLabels, pseudo_labels_of
+from bootie.tasks.terms.student import ENTROPY_WEIGHT, Student
+from bootie.tasks.terms.teacher import Lesson, lesson_from
 from bootie.text.english import ENGLISH_SHARE, ENGLISH_WORDS
 from bootie.text.spans import Spans
-from bootie.text.tokens import Tokens
 
 DEFAULT_LANGUAGE_MODEL = "distilbert/distilbert-base-uncased"
-
+GOLD_PRECISION = 0.7  # What to expect at least of a label that gold has taught.
 
 logger = logging.getLogger(__name__)
 
@@ -35,11 +37,13 @@ class Trained(NamedTuple):
     tagger: TrainedTagger
     settings: dict[str, str | float]
     summary: Training
+    other_senses: list[taggers.Sense]
 
 
 def train(
     loaded: LoadedTerms,
     gold: list[Gold],
+    fast: bool,
     language_model: str | None,
     entropy_weight: float | None,
 ) -> Trained:
@@ -51,50 +55,127 @@ def train(
         raise no_terms(bool(loaded.relational))
     if own_labels and gold and not set(own_labels) & set(gold_labels):
         raise no_shared_label(gold_labels, own_labels)
-    labels = own_labels + [label for label in gold_labels if label not in own_labels]
-    coupling = connection.coupling(loaded.db)
-    model = _choose_language_model(loaded, language_model)
-    text = TrainingText(loaded.db, loaded.tokens, gold)
+    fast = fast or language_model is not None or loaded.embed is None
+    model = _choose_language_model(loaded, language_model) if fast else None
 
     report("Labelling the corpus")
-    pseudo_labels = _pseudo_labels(loaded, text)
-    if not pseudo_labels.mentions.size and not gold:
+    lesson = lesson_from(loaded)
+    if not lesson.annotation.mentions.size and not gold:
         raise BootieError(
             "No seed or term occurs in the corpus, so there is nothing to learn from.\n"
             'Find some with "bootie search", and add them with "bootie add".'
         )
-    report("Fitting the tagger")
-    student = Student(text, len(labels), model)  # Only now, when the loop's views are freed.
-    evidence = pseudo_labels.evidence(student.scheme, len(text.tokens))
-    evidence[text.is_gold] = 1
-    if pseudo_labels.mentions.size:
-        student.learn_own(evidence, text.lengths(pseudo_labels.mentions))
-    taught, gold_mentions = [(pseudo_labels.mentions, pseudo_labels.labels)], 0
-    if gold:
-        report("Fitting it to the gold")
-        gold_fits, spans, numbers = gold_evidence(text, gold, labels, coupling)
-        student.learn_gold(gold_fits, text.lengths(spans), entropy_weight)
-        taught.append((spans, numbers))
-        gold_mentions = spans.size
-    elif taggers.used_gold(loaded.db):
-        logger.warning("The last tagger had also learned from --gold, and this one has not.")
+    labels = own_labels + [label for label in gold_labels if label not in own_labels]
+    course = Course(loaded, labels, lesson, gold, entropy_weight)
+    annotation, senses = course.first_annotation, []
+    settings: dict[str, str | float] = {"language_model": model.name if model else NO_ENCODER}
+    if course.states is not None:
+        tagger = course.taught(annotation, states=course.states)
+        found = tagger.find(course.text.tokens, course.states)
+        senses, annotation = course.other_senses(found), course.annotation_by(found)
+    if course.states is None or fast:
+        tagger = course.taught(annotation, model=model)
+    else:
+        settings = {"encoder": loaded.embeddings.encoder}
+    tagger.dictionary = course.without_ambiguous(annotation)
 
-    terms = _without_ambiguous(dictionary(loaded.db), text.tokens, labels, taught)
-    counts = Counter(labels[number] for number in pseudo_labels.labels)
-    return Trained(
-        TrainedTagger(labels, student.features, *student.folded(), terms),
-        {"language_model": model.name if model else NO_ENCODER}
-        | ({"gold": gold_mentions, "entropy_weight": entropy_weight} if gold else {}),
-        Training(
-            tokens=int(text.sampled.sum()),
-            mentions={
-                label: sum(counts[inner] for inner in (label, *coupling.within(label)))
-                for label in own_labels
-            },
-            unknown_tokens=int(evidence[~text.is_gold].all(axis=1).sum()),
-            gold_mentions=gold_mentions,
-        ),
+    counts = Counter(labels[number] for number in lesson.annotation.labels)
+    mentions = {
+        label: sum(counts[inner] for inner in (label, *course.coupling.within(label)))
+        for label in own_labels
+    }
+    is_open = lesson.annotation.is_unknown & ~lesson.annotation.mentions.cover(len(lesson.text))
+    gold_mentions = course.gold.mentions.size if course.gold else 0
+    summary = Training(
+        len(lesson.text), mentions, int(is_open.sum()), gold_mentions, not tagger.context
     )
+    settings |= {"gold": gold_mentions, "entropy_weight": entropy_weight} if gold else {}
+    return Trained(tagger, settings, summary, senses)
+
+
+class Course:
+    """All that the accurate tagger and the fast one both learn from."""
+
+    def __init__(
+        self,
+        loaded: LoadedTerms,
+        labels: list[str],
+        lesson: Lesson,
+        gold: list[Gold],
+        entropy_weight: float,
+    ) -> None:
+        self._embeddings, self._labels, self._entropy = loaded.embeddings, labels, entropy_weight
+        self.coupling, self._terms = connection.coupling(loaded.db), dictionary(loaded.db)
+        self.text = text = TrainingText(loaded.db, lesson.text, gold)
+        self.gold = gold_annotation(text, gold, labels, self.coupling) if gold else None
+        is_unknown = np.pad(lesson.annotation.is_unknown, (0, len(text.gold)), constant_values=True)
+        self.first_annotation = lesson.annotation._replace(is_unknown=is_unknown)
+        self.states = lesson.states
+        if self.states is not None and len(text.gold):
+            self.states = np.vstack([self.states, states_of(self._embeddings.loaded(), text.gold)])
+        self._casing = Casing.learned(text.tokens)
+        self._precision = np.pad(lesson.precision, (0, len(labels) - len(lesson.precision)))
+        is_in_gold = np.isin(labels, labels_of(gold))
+        self._precision = np.maximum(self._precision, GOLD_PRECISION * is_in_gold)
+
+    def taught(
+        self,
+        annotation: Annotation,
+        model: LanguageModel | None = None,
+        states: np.ndarray | None = None,
+    ) -> TrainedTagger:
+        student, context = Student(self.text, len(self._labels), model, states), None
+        if annotation.mentions.size:
+            student.learn_own(annotation)
+        if self.gold:
+            student.learn_gold(self.gold, self._entropy)
+        if states is not None:
+            settings = {"encoder": self._embeddings.encoder} | self._embeddings.loaded().versions
+            context = Context(settings, student.centre, student.folded_for_states())
+        learned = student.features, *student.folded(), self._terms, self._precision, self._casing
+        return TrainedTagger(self._labels, *learned, context)
+
+    def annotation_by(self, found: Found) -> Annotation:
+        """Label the corpus as a tagger does."""
+        is_own = ~self.text.is_gold[found.spans.start]
+        fits = np.eye(len(self._labels), dtype=np.float32)[found.labels[is_own]]
+        return Annotation(found.spans.where(is_own), fits, found.is_unsure | self.text.is_gold)
+
+    def other_senses(self, found: Found) -> list[taggers.Sense]:
+        """List the mentions of terms that a tagger is sure to be a rival label's."""
+        tokens = self.text.tokens
+        is_sure = (found.certainty >= SURE_FROM) & ~self.text.is_gold[found.spans.start]
+        label_at = self._label_at(found.spans.where(is_sure), found.labels[is_sure])
+        marks = [
+            mark
+            for mark, _ in self._terms.find(tokens)
+            if self.coupling.excludes(mark.label, label_at.get(mark[:2], mark.label))
+        ]
+        places = tokens.whereabouts(spans_of(marks))[:, :3].tolist()
+        return [
+            taggers.Sense(*place, mark.label, label_at[mark[:2]])
+            for place, mark in zip(places, marks, strict=True)
+        ]
+
+    def without_ambiguous(self, annotation: Annotation) -> Dictionary:
+        """Leave a given term to the weights, if training met it in another sense as well."""
+        terms, label_at = self._terms, self._label_at(annotation.mentions, annotation.labels)
+        if self.gold:
+            label_at |= self._label_at(self.gold.mentions, self.gold.labels)
+        found = {mark: term for mark, term in terms.find(self.text.tokens) if term.is_given}
+        agrees: dict[str, set[bool]] = {}
+        for mark in best_marks(list(found)):
+            if mark[:2] in label_at:
+                agrees.setdefault(found[mark].text, set()).add(label_at[mark[:2]] == mark.label)
+        kept = [
+            term._replace(is_given=False) if len(agrees.get(term.text, ())) > 1 else term
+            for term in terms.terms
+        ]
+        return Dictionary(kept, terms.rejected, terms.expressions)
+
+    def _label_at(self, spans: Spans, labels: np.ndarray) -> dict[tuple[int, int], str]:
+        rows = np.column_stack([*spans, labels]).tolist()
+        return {(start, end): self._labels[label] for start, end, label in rows}
 
 
 def _choose_language_model(loaded: LoadedTerms, name: str | None) -> LanguageModel | None:
@@ -113,31 +194,3 @@ def _choose_language_model(loaded: LoadedTerms, name: str | None) -> LanguageMod
             "better, train again with huggingface.co in reach, or give --language-model a folder."
         )
         return None
-
-
-def _pseudo_labels(loaded: LoadedTerms, text: TrainingText) -> PseudoLabels:
-    if not len(loaded.tokens) or not held_labels(loaded.entries):
-        return PseudoLabels(Spans.joined(), np.empty((0, 1)), Spans.joined())
-    mentions, probabilities, unknown = pseudo_labels_of(loaded, text.sampled)
-    return PseudoLabels(text.from_corpus(mentions), probabilities, text.from_corpus(unknown))
-
-
-def _without_ambiguous(
-    terms: Dictionary, tokens: Tokens, labels: list[str], taught: list[tuple[Spans, np.ndarray]]
-) -> Dictionary:
-    """Leave a given term to the weights, if training met it in another sense as well."""
-    label_at = {
-        (start, end): labels[label]
-        for spans, numbers in taught
-        for start, end, label in np.column_stack([*spans, numbers]).tolist()
-    }
-    found = {mark: term for mark, term in terms.find(tokens) if term.is_given}
-    agrees: dict[str, set[bool]] = {}
-    for mark in best_marks(list(found)):
-        if mark[:2] in label_at:
-            agrees.setdefault(found[mark].text, set()).add(label_at[mark[:2]] == mark.label)
-    return Dictionary(
-        [t._replace(is_given=False) if len(agrees.get(t.text, ())) > 1 else t for t in terms.terms],
-        terms.rejected,
-        terms.expressions,
-    )
