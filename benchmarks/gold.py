@@ -11,9 +11,10 @@ import pycrfsuite
 
 from benchmarks.corpora import Corpora, Row, f1
 from bootie import Project
+from bootie.tasks.terms.train import DEFAULT_LANGUAGE_MODEL
 from bootie.text.words import TOKEN, shape_of
 
-CORPUS, WORDS, DRAWS = "bc2gm", 5000, 5
+CORPUS, WORDS, DRAWS = "bc2gm", 5000, 3
 
 Records = list[dict[str, Any]]
 
@@ -35,11 +36,13 @@ def rows(corpora: Corpora) -> Iterator[Row]:
 
     yield row("python-crfsuite", [_crfsuite(s, test, corpora.folder / "crf") for s in samples])
     with corpora.project(CORPUS, {}, "train") as project:
-        yield row("no seeds, `--entropy-weight 0`", trained(project, entropy_weight=0))
-        yield row("no seeds", trained(project))
+        project.switch(encoder="none")
+        fast = {"language_model": DEFAULT_LANGUAGE_MODEL}
+        yield row("the CRF alone, `--entropy-weight 0`", trained(project, entropy_weight=0, **fast))
+        yield row("the CRF alone", trained(project, **fast))
     with corpora.project(CORPUS, corpora.seeds(CORPUS), "train") as project:
         project.iterate(20)
-        yield row("ten seeds and 20 iterations", trained(project))
+        yield row("accurate, with ten seeds and 20 iterations", trained(project))
 
 
 def _crfsuite(labelled: Records, test: Records, path: Path) -> float:

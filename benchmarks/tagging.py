@@ -1,83 +1,68 @@
-"""The tagger, from seeds alone: its F1 and speed, and what a spaCy recogniser keeps of it."""
+"""The two taggers, from seeds alone: their F1 and their speed."""
 
-import sys
-from collections.abc import Iterator
-from pathlib import Path
-from statistics import mean
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
 
-import spacy
-
-from benchmarks.corpora import Corpora, Row, f1
+from benchmarks.calibration import judged
+from benchmarks.corpora import Corpora, Row
 from benchmarks.costs import BOOTIE, measure, stock_spacy
-from benchmarks.terms import random_seeds
-from bootie import Project
+from bootie.models.defaults import ENGLISH
+from bootie.models.encoder import load_encoder
+from bootie.models.states import passages
+from bootie.text.sentences import plain_tokens
 
-OTHERS = {"conll2003": "TALLOR 0.64, HighGEN 0.76", "bc5cdr": "TALLOR 0.67, HighGEN 0.75"}
-DRAWS = 3
-EPOCHS = 4
+SEEDS = dict.fromkeys(("crossner-music", "crossner-science", "mit-movie"), "top10")
+SEEDS |= dict.fromkeys(("conll2003", "bc5cdr"), "tallor")
+TIMED = "bc5cdr"
 
 
 def rows(corpora: Corpora) -> Iterator[Row]:
-    yield "measure", "corpus", "result", "others"
-    for name, others in OTHERS.items():
-        test, seeds = corpora.records(name, "test"), corpora.seeds(name, "tallor")
-        gold = corpora.write_gold(test)
-        with corpora.project(name, seeds, "train") as project:
+    yield "corpus", "tagger", "precision", "recall", "F1"
+    for name, protocol in SEEDS.items():
+        test = corpora.records(name, "test")
+        with corpora.project(name, corpora.seeds(name, protocol), "train") as project:
             project.iterate(20)
-            yield "F1, lexicon and patterns", name, _scores(project, gold), ""
-            project.train()
-            yield "F1, trained", name, _scores(project, gold), others
-            recogniser = spacy.load(_train_spacy(project, corpora.folder))
-            docs = recogniser.pipe(record["text"] for record in test)
-            found = [[(e.start_char, e.end_char, e.label_) for e in doc.ents] for doc in docs]
-            yield "F1 of spaCy, trained on the DocBin", name, f1(found, test, seeds), ""
-            project.train(language_model="none")
-            yield "F1, `--language-model none`", name, _scores(project, gold), ""
-
-        draws = []
-        for draw in range(DRAWS):
-            random = random_seeds(corpora.gold(name, "train"), seeds, draw)
-            with corpora.project(name, random, "train") as project:
-                project.iterate(20)
-                project.train()
-                draws.append(project.evaluate(gold).overall["f1"])
-        spread = f"{mean(draws):.3f} ({min(draws):.2f} to {max(draws):.2f})"
-        yield "F1, ten random seeds a label", name, spread, ""
+            for kind in ("accurate", "fast")[: 1 + (protocol == "tallor")]:
+                project.train(fast=kind == "fast")
+                yield name, kind, *judged(project, test).measures
+                for case in (str.lower, str.upper) * (name == "conll2003"):
+                    scored = judged(project, _in_case(test, case))
+                    yield name, f"{kind}, on text in {case.__name__} case", *scored.measures
 
 
 def speed_rows(corpora: Corpora) -> Iterator[Row]:
-    yield (
-        "corpus",
-        "`train`",
-        "its peak memory",
-        "stock spaCy",
-        "`tag`, untrained",
-        "`tag`, trained",
-    )
-    for name in OTHERS:
-        text = corpora.write_text("test", corpora.records(name, "test"))
-        stock = stock_spacy(text).seconds
-        with corpora.project(name, corpora.seeds(name, "tallor"), "train") as project:
-            project.iterate(20)
-            training = measure(BOOTIE, "train", "--db", project.path)
-            tag = (BOOTIE, "tag", text, "--db", project.path)
-            times = [measure(*tag, *options).seconds for options in (["--untrained"], [])]
-        yield (
-            *(name, f"{training.seconds:.0f} s", f"{training.peak_bytes / 2**20:,.0f} MiB"),
-            *(f"{stock:.1f} s", *(f"{time:.1f} s, {stock / time:.1f}×" for time in times)),
-        )
+    yield "work", "time", "peak memory", "speed against stock spaCy", "against PyTorch"
+    records = corpora.records(TIMED, "test")
+    text = corpora.write_text("test", records)
+    stock, floats = stock_spacy(text).seconds, _pytorch([record["text"] for record in records])
+    yield "stock spaCy", f"{stock:.1f} s"
+    yield "the encoder in PyTorch", f"{floats:.1f} s"
+    with corpora.project(TIMED, corpora.seeds(TIMED, SEEDS[TIMED]), "train") as project:
+        project.iterate(20)
+        for work in (["tag", text], ["train"], ["tag", text], ["train", "--fast"], ["tag", text]):
+            cost = measure(BOOTIE, *work, "--db", project.path)
+            seconds, peak = cost.seconds, cost.peak_bytes
+            ratios = [f"{other / seconds:.1f}×" for other in (stock, floats) if work[0] == "tag"]
+            name = " ".join(part for part in work if isinstance(part, str))
+            yield f"`{name}`", f"{seconds:.1f} s", f"{peak / 2**20:,.0f} MiB", *ratios
 
 
-def _scores(project: Project, gold: Path) -> str:
-    return "{f1:.3f} (P {precision:.2f}, R {recall:.2f})".format(**project.evaluate(gold).overall)
+def _in_case(records: list[dict[str, Any]], case: Callable[[str], str]) -> list[dict[str, Any]]:
+    return [record | {"text": case(record["text"])} for record in records]
 
 
-def _train_spacy(project: Project, folder: Path) -> Path:
-    """Train spaCy's own recogniser, with its own default settings, on the export."""
-    train, dev, config = (folder / name for name in ("train.spacy", "dev.spacy", "ner.cfg"))
-    project.export("docbin", train, dev=dev, dev_share=0.05)
-    command = (sys.executable, "-m", "spacy")
-    measure(*command, "init", "config", config, "--pipeline", "ner", "--force")
-    paths = ("--paths.train", train, "--paths.dev", dev, "--output", folder / "ner")
-    measure(*command, "train", config, *paths, "--training.max_epochs", str(EPOCHS))
-    return folder / "ner/model-best"
+def _pytorch(texts: list[str]) -> float:
+    """Time layers of the encoder's size and number on the same passages, batched by length."""
+    import torch
+
+    tokens, tokenizer = plain_tokens(enumerate(texts)), load_encoder(ENGLISH).tokenizer.compile()
+    written = map(tokens.text, *passages(tokens), strict=True)
+    sizes = sorted(len(tokenizer.encode(text).ids) for text in written)
+    layer = torch.nn.TransformerEncoderLayer(768, 12, 3072, activation="gelu", batch_first=True)
+    model, start = torch.nn.TransformerEncoder(layer, 10).eval(), time.perf_counter()
+    with torch.inference_mode():
+        for first in range(0, len(sizes), 8):
+            batch = sizes[first : first + 8]
+            model(torch.randn(len(batch), max(batch), 768))
+    return time.perf_counter() - start

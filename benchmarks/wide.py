@@ -6,6 +6,7 @@ from statistics import mean
 
 import numpy as np
 
+from benchmarks.calibration import Judged, band_rows, judged
 from benchmarks.corpora import Corpora, Gold, Row, plain, promoted
 from benchmarks.terms import pattern_verdicts
 from bootie import Project
@@ -78,14 +79,17 @@ def alone_rows(corpora: Corpora) -> Iterator[Row]:
 def tagger_rows(corpora: Corpora) -> Iterator[Row]:
     yield "corpus", "precision", "recall", "F1"
 
+    sets: dict[str, Judged] = {}
+
     def measure(name: str) -> Iterable[float]:
         with corpora.project(name, corpora.seeds(name, DRAWS[0])) as project:
             project.iterate(ITERATIONS)
             project.train()
-            scored = project.evaluate(corpora.write_gold(corpora.records(name, "test"))).overall
-        return scored["precision"], scored["recall"], scored["f1"]
+            sets[name] = judged(project, corpora.records(name, "test"))
+        return sets[name].measures
 
     yield from _with_mean(measure)
+    yield from band_rows(sets)
 
 
 def _with_mean(measure: Callable[[str], Iterable[float]]) -> Iterator[Row]:

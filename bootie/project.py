@@ -563,8 +563,10 @@ class Project:
         task = self._task
         # Training only reads, so that others can go on writing for the minutes that it takes.
         with self._transaction(writes=False), one_thread():
-            given = for_training(self.db, as_paths(gold) if gold else [], saved_gold, forget_gold)
-            store = task.train(*given, Reading(**reading), rename or {}, **options)
+            named, saved = for_training(
+                self.db, as_paths(gold) if gold else [], saved_gold, forget_gold
+            )
+            store = task.train(named, saved, Reading(**reading), rename or {}, **options)
         with self._transaction(writes=True):
             return store()
 

@@ -27,7 +27,7 @@ from bootie.readers.files import (
 from bootie.readers.formats import Reading
 from bootie.readers.records import field_name, field_value, first_row, read_json_lines, read_table
 from bootie.store import reports
-from bootie.text.words import term_key
+from bootie.text.words import GLUED_ENDING, term_key
 
 FORMATS = (".txt", *TABLES, *JSON_LINES)
 LONGEST_TERM = 50
@@ -160,6 +160,11 @@ def _read_file(path: Path, encoding: str) -> Iterator[Seed]:
     rows = list(records)
     has_names = not _numbers_rows([cell(record, "id") for _, record in rows])
     for number, record in rows:
+        match field_value(record, "pattern"):
+            case [*_, {"LOWER": {"REGEX": str(regex)}} | {"TEXT": {"REGEX": str(regex)}}] if (
+                regex.endswith(GLUED_ENDING)
+            ):
+                continue  # One of bootie's own rules, which only repeats a term.
         origin = f"{path}, line {number}"
         label = cell(record, "label")
         text = cell(record, "term") or _spacy_phrase(field_value(record, "pattern"), origin)

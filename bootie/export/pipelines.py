@@ -1,7 +1,10 @@
 """The lexicon as patterns for spaCy's EntityRuler, and the tagger as a spaCy pipeline."""
 
-from collections.abc import Iterator
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
+from itertools import product
 from typing import Any
 
 import spacy
@@ -17,10 +20,13 @@ from bootie.tagging import component
 from bootie.tagging.stored import current_tagger, dictionary, to_bytes
 from bootie.tagging.tagger import Term
 from bootie.text.annotate import load_pipeline
-from bootie.text.words import term_key
+from bootie.text.words import GLUED_ENDING, term_key
 
 # spaCy makes a token of a line break, or of a second space.
 ANY_SPACE = {"IS_SPACE": True, "OP": "?"}
+ENDINGS = (".", "[1]")  # One of each kind of `GLUED_ENDING`.
+
+type Cut = tuple[tuple[str, str], ...]  # Each token's text, and the space after it.
 
 
 def blank_pipeline(db: Database) -> Language:
@@ -30,14 +36,20 @@ def blank_pipeline(db: Database) -> Language:
 def write_patterns(request: Request) -> Export:
     nlp, terms = blank_pipeline(request.db), dictionary(request.db).terms
     names = aliases.canonical_names(request.db)
-    records = [
-        {
-            "label": term.label,
-            "pattern": pattern,
-            "id": names.get(term_key(term.text), (0, term.text))[1],
-        }
-        for term in sorted(terms, key=lambda term: (term.label, term.text))
-        for pattern in _patterns(nlp, term)
+    records, glued = [], defaultdict[tuple[str, bool], set[str]](set)
+    for term in sorted(terms, key=lambda term: (term.label, term.text)):
+        name = names.get(term_key(term.text), (0, term.text))[1]
+        rules = [_pattern(cut, term) for cut in _cuts(nlp, term)]
+        for *before, (last, _) in _cuts(nlp, term, ENDINGS):
+            if before:
+                rules.append([*_pattern(before, term), _with_ending([last], term.keeps_case)])
+            else:
+                glued[term.label, term.keeps_case].add(last)
+        records += [{"label": term.label, "pattern": each, "id": name} for each in rules]
+    # A ruler tries each pattern's first regex on every token, so these terms share one.
+    records += [
+        {"label": label, "pattern": [_with_ending(words, keeps_case)]}
+        for (label, keeps_case), words in glued.items()
     ]
     write_records(request.path, records)
 
@@ -50,19 +62,35 @@ def write_patterns(request: Request) -> Export:
     return Export(f"{count(len(records), 'rule')} for {count(len(terms), 'term')}", left_out)
 
 
-def _patterns(nlp: Language, term: Term) -> Iterator[list[dict[str, Any]]]:
-    """Yield a pattern for each way that spaCy cuts the term, which depends on its case."""
+def _cuts(nlp: Language, term: Term, endings: Sequence[str] = ("",)) -> list[Cut]:
+    """List the ways that spaCy cuts a term, which depend on its case.
+
+    With `endings`, list those where one of them stays in the term's last token, and leave it off.
+    """
     spellings = set(term.spellings)
     if not term.keeps_case:
         spellings |= {term.text.lower(), term.text.title(), term.text.capitalize()}
     spellings |= {text.replace(*marks) for text in spellings for marks in ("'’", "’'")}
+    cuts = set()
+    for text, ending in product(spellings, endings):
+        tokens = [token for token in nlp.tokenizer(text + ending) if token.idx < len(text)]
+        if not ending or tokens[-1].idx + len(tokens[-1]) > len(text):
+            words = ((text[t.idx : t.idx + len(t)], t.whitespace_) for t in tokens)
+            cuts.add(tuple((word if term.keeps_case else word.lower(), gap) for word, gap in words))
+    return sorted(cuts)
+
+
+def _pattern(cut: Iterable[tuple[str, str]], term: Term) -> list[dict[str, Any]]:
     attribute = "ORTH" if term.keeps_case else "LOWER"
-    cuts = {
-        tuple((token.text if term.keeps_case else token.lower_, token.whitespace_) for token in doc)
-        for doc in map(nlp.tokenizer, spellings)
-    }
-    for cut in sorted(cuts):
-        yield [part for word, gap in cut for part in [{attribute: word}, *[ANY_SPACE] * len(gap)]]
+    parts: list[dict[str, Any]] = []
+    for word, gap in cut:
+        parts += [{attribute: word}, *[ANY_SPACE] * len(gap)]
+    return parts
+
+
+def _with_ending(words: Iterable[str], keeps_case: bool) -> dict[str, Any]:
+    either = "|".join(map(re.escape, sorted(words)))
+    return {"TEXT" if keeps_case else "LOWER": {"REGEX": f"^(?:{either}){GLUED_ENDING}"}}
 
 
 def write_pipeline(request: Request) -> Export:
@@ -72,7 +100,7 @@ def write_pipeline(request: Request) -> Export:
     nlp.meta |= {"name": "bootie_tagger", "description": needs}
     nlp.to_disk(request.path)
 
-    kind, left_out = "trained", []
+    kind, left_out = "accurate" if tagger.reads else "fast", []
     if tagger.parses:
         kind, model = "untrained", connection.settings(request.db)["model"]
         if not model.startswith("blank:"):

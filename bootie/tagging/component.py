@@ -13,7 +13,7 @@ from spacy.util import filter_spans, minibatch
 from bootie.errors import BootieError
 from bootie.results import Span
 from bootie.tagging import tagger
-from bootie.tagging.stored import from_bytes
+from bootie.tagging.stored import from_bytes, to_bytes
 
 NAME, FILE_NAME = "bootie", "tagger.npz"
 
@@ -24,7 +24,7 @@ class Component:
     def __init__(self, nlp: Language, name: str) -> None:
         self._nlp, self.name = nlp, name
         self._tagger: tagger.Tagger | None = None
-        self._stored = b""
+        self._stored = b""  # With its encoder, which a running tagger cannot give back.
 
     @property
     def tagger(self) -> tagger.Tagger:
@@ -50,7 +50,7 @@ class Component:
                 yield doc
 
     def to_bytes(self, **_: Any) -> bytes:
-        return self.tagger and self._stored
+        return self._stored or to_bytes(self.tagger)
 
     def from_bytes(self, blob: bytes, **_: Any) -> Self:
         self._tagger, self._stored = from_bytes(blob), blob

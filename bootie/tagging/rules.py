@@ -47,7 +47,7 @@ def parsed_texts(model: str, texts: Sequence[str]) -> Parsed:
 
 
 class RuleTagger:
-    parses = True
+    parses, reads = True, False
 
     def __init__(
         self,

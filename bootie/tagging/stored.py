@@ -22,7 +22,7 @@ from bootie.tagging.tagger import Dictionary, Tagger, Tagging, Term
 from bootie.text.candidates import ONE_KIND
 
 # The lexicon's tagger parses, and so is worth a process for each core. A trained one is not.
-PARSED_AT_ONCE, TAGGED_AT_ONCE = 60_000, 300_000
+PARSED_AT_ONCE, READ_AT_ONCE, TAGGED_AT_ONCE = 60_000, 30_000, 300_000
 # Only the default method's scores are probabilities.
 UNKNOWN_SCORE = 0.5
 FORMAT = 3
@@ -53,7 +53,7 @@ def tagged(
     if isinstance(tagger, RuleTagger):
         most, model = PARSED_AT_ONCE, tagger.model
     else:
-        most, model = TAGGED_AT_ONCE, None
+        most, model = READ_AT_ONCE if tagger.reads else TAGGED_AT_ONCE, None
         workers = here_or_cluster(workers)
     for batch, taggings in by_batch(tagger.tag, documents, most, workers, model):
         for document, tagging in zip(batch, taggings, strict=True):

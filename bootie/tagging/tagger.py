@@ -29,6 +29,11 @@ class Tagger(Protocol):
     parses: bool
     dictionary: Dictionary
 
+    @property
+    def reads(self) -> bool:
+        """Say whether it runs an encoder."""
+        ...
+
     def tag(self, texts: Sequence[str]) -> list[Tagging]:
         """Tag each text. Its result does not depend on the others."""
         ...

@@ -22,7 +22,7 @@ from bootie.text.tokens import Tokens
 from bootie.text.words import abbreviates
 
 SURE_FROM = 0.7
-# The weights of the `calibration_features`, as "python -m benchmarks --only calibration" fits them.
+# The weights of the `calibration_features`, as benchmarks/calibration.py fits them.
 CALIBRATION = np.array([0.4, 0.7, -0.5])
 # The evidence, in log-odds, that makes a reason worth giving after the strongest.
 LEAST_REASON = 1.0
@@ -89,6 +89,10 @@ class TrainedTagger:
     context: Context | None  # Only the accurate tagger has this.
     parses = False
 
+    @property
+    def reads(self) -> bool:
+        return self.context is not None
+
     @cached_property
     def scheme(self) -> Scheme:
         return Scheme(self.transitions.shape[1] // 4)
@@ -127,7 +131,7 @@ class TrainedTagger:
         return Found(every.where(kept), *rows, np.any(unsure, axis=0))
 
     def state(self) -> State:
-        values = {"labels": self.labels, "tokenizer": self.features.tokenizer}
+        values: dict[str, Any] = {"labels": self.labels, "tokenizer": self.features.tokenizer}
         arrays = {"weights": self.weights.astype(np.float16), "transitions": self.transitions}
         if self.precision is not None:
             arrays["precision"] = self.precision

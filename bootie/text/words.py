@@ -27,6 +27,8 @@ TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.VERSION1,
 )
+# A full stop or a citation that spaCy leaves on a word, as in "vitamin D." and "aspirin[1]".
+GLUED_ENDING = r"(?:\.|[.,;:]?[\[(]\d[\d,\[\]()–-]*\.?)$"
 _NUMBER = regex.compile(r"\d+(?:[.,]\d+)*")
 _PLAIN = str.maketrans("‘’´`“”„‐‑‒–−", "''''\"\"\"-----", _INVISIBLE)
 

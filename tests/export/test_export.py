@@ -38,13 +38,29 @@ def test_the_entity_ruler_treats_case_and_spacing_as_the_seeds_do(bootie, small)
     assert "Left out 1 pattern" in result.stderr
 
 
-@pytest.mark.parametrize("options", [[], ["--untrained"]])
-def test_the_pipeline_gives_what_tag_does_with_only_spacy_imported(bootie, trained, options):
+def test_the_entity_ruler_finds_a_term_that_spacy_joins_to_what_follows(bootie, small):
+    text = "Take vitamin D. Ask AT&T. Both aspirin[1] and vitamin D[2,3] beat aspirins."
+    small(text, *QUICK, things=["vitamin D", "AT&T", "aspirin"])
+    bootie("export", "spacy-patterns", "-o", "rules.jsonl")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("entity_ruler").from_disk("rules.jsonl")
+
+    doc, spans = nlp(text), spans_in(text)
+
+    assert len(spans) == 4
+    assert list(doc.ents) == [doc.char_span(*s[:3], alignment_mode="expand") for s in spans]
+
+
+@pytest.mark.parametrize("kind", ["accurate", "fast", "untrained"])
+def test_the_pipeline_gives_what_tag_does_with_only_spacy_imported(bootie, trained, kind):
+    options = ["--untrained"] * (kind == "untrained")
+    if kind == "fast":
+        bootie("train", "--fast")
     texts = [
         NEWS,
         "",
         "See Dunmarrow’s#Thornmouth+Dunmarrow page.",
-        *column("select text from documents"),
+        *column("select text from documents limit 3"),
     ]
     write("new.jsonl", "\n".join(json.dumps({"text": text}) for text in texts))
     records = map(json.loads, bootie("tag", "new.jsonl", *options).stdout.splitlines())

@@ -1,4 +1,8 @@
 import json
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 from safetensors.numpy import save_file
@@ -65,3 +69,18 @@ def test_packing_keeps_the_angles_between_states():
     kept = unit(unpacked(np.frombuffer(packed(states), np.uint8).reshape(20, -1)))
 
     assert np.allclose(kept @ kept.T, unit(states) @ unit(states).T, atol=0.02)
+
+
+def test_a_mirror_need_not_say_why_it_lacks_a_file(tmp_path):
+    class Mirror(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_error(404)
+
+    with HTTPServer(("127.0.0.1", 0), Mirror) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HOME": tmp_path}
+        script = "from bootie.models.hub import first_of; print(first_of('a/b', ['x', 'y']))"
+        printed = subprocess.check_output([sys.executable, "-c", script], env=settings, text=True)
+        server.shutdown()
+
+    assert printed == "y\n"

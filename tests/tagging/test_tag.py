@@ -98,7 +98,7 @@ def test_workers_keep_the_order_and_the_result(bootie, small):
 def test_tagging_starts_before_the_input_ends(trained):
     def endless():
         while True:
-            yield NEWS
+            yield NEWS + " " * 5000
 
     with Project() as project:
         assert next(project.tag(texts=endless())).spans

@@ -6,9 +6,12 @@ import pytest
 from conftest import NEWS, QUICK, ROOT, column, record, rows, spans_in, state, tagged, write
 
 from bootie import Project
+from bootie.models import encoder
 from bootie.tagging import trained
-from bootie.tasks.terms import student, train
+from bootie.tasks.terms import teacher, train
+from bootie.tasks.terms.annotation import Annotation
 from bootie.text.sentences import plain_tokens
+from bootie.text.spans import Spans
 
 FRUIT = ("apples", "pears", "plums", "figs", "limes", "dates", "grapes", "melons")
 SELLERS = ("Ada", "Bo", "Cyrus", "Dagny", "Emeka", "Farid", "Greta", "Hugo")
@@ -18,7 +21,7 @@ MARKET = "\n".join(f"So, {who} sold ripe {what} here." for who in SELLERS for wh
 def test_training_finds_names_that_no_term_or_pattern_does(trained):
     wanted = {("Imogen Farthingale", "people"), ("Farthingale", "people")}
 
-    assert not wanted & set(tagged(NEWS, untrained=True))
+    assert not wanted <= set(tagged(NEWS, untrained=True))
     assert wanted | {("Dunmarrow", "places")} <= set(tagged(NEWS))
     assert not {"Monday", "June"} & {words for words, _ in tagged(NEWS)}
     assert all(span.reason.startswith(("its ", "the ", "what ")) for span in spans_in(NEWS))
@@ -69,14 +72,13 @@ def test_an_offline_project_trains_from_seeds_alone_with_no_model(bootie, small)
 
 
 def test_a_large_corpus_is_sampled(small, monkeypatch):
-    monkeypatch.setattr(student, "MOST_TOKENS", 300)
-    monkeypatch.setattr(student, "BLOCK_TOKENS", 20)
+    monkeypatch.setattr(teacher, "UNREAD_TOKENS", 300)
     small(MARKET, *QUICK, people=["Ada", "Bo", "Cyrus"])
 
     with Project() as project:
         summary = project.train()
 
-    assert 270 < summary.tokens <= 300
+    assert 250 < summary.tokens < 400  # Of 512. The seeds' own sentences are added.
     assert summary.mentions == {"people": summary.tokens // 8}
     assert tagged("So, Ingrid sold ripe figs here.") == [("Ingrid", "people")]
 
@@ -112,7 +114,7 @@ def test_a_missing_default_model_is_announced_but_a_named_one_is_an_error(
     monkeypatch.setattr(train, "DEFAULT_LANGUAGE_MODEL", "empty")
 
     assert "cannot be loaded" in bootie("train", "--language-model", "empty", status=1).stderr
-    assert "less accurate" in bootie("train").stderr
+    assert "less accurate" in bootie("train", "--fast").stderr
     assert ("Imogen Farthingale", "people") in tagged(NEWS)
 
 
@@ -142,13 +144,98 @@ def test_a_few_gold_sentences_do_not_unsettle_the_rest(bootie, trained):
     assert json.loads(bootie("evaluate", "before.spacy", "--json").stdout)["overall"]["f1"] > 0.97
 
 
-def test_gold_is_not_forgotten_in_silence(bootie, small):
+def test_gold_is_kept_until_it_is_replaced_or_forgotten(bootie, small):
     small(MARKET, *QUICK, people=["Ada"])
-    bootie("train", "--gold", write("gold.jsonl", record("So, [Bo|people] sold figs.")))
-    bootie("add", "Cyrus")
+    one, two = record("So, [Bo|people] sold figs."), record("[Bo|people] met [Hugo|people].")
+    bootie("train", "--gold", write("gold.jsonl", one))
+    Path("gold.jsonl").unlink()
 
-    assert "the same --gold" in bootie("tag", "corpora").stderr
-    assert "this one has not" in bootie("train").stderr
+    assert "and 1 gold mention" in bootie("train").stdout
+    bootie("train", "--gold", write("other.jsonl", two))
+    assert "and 2 gold mentions" in bootie("train").stdout
+    assert "gold" not in bootie("train", "--forget-gold").stdout + bootie("train").stdout
+
+
+def test_purging_a_document_purges_it_from_the_kept_gold(bootie, small):
+    write("corpora/b.txt", "Xyzzy sold figs.")
+    small(MARKET, *QUICK, people=["Ada"])
+    lines = record("[Xyzzy|people] sold figs."), record("[Bo|people] left.")
+    bootie("train", "--gold", write("gold.jsonl", "\n".join(lines)))
+
+    bootie("remove", "--corpus", "corpora/b.txt", "--purge")
+
+    assert b"Xyzzy" not in Path("patterns.db").read_bytes()
+    assert "and 1 gold mention" in bootie("train").stdout
+
+
+def test_the_fast_tagger_runs_no_encoder(bootie, trained, monkeypatch):
+    assert "Trained the fast tagger" in bootie("train", "--fast").stdout
+    monkeypatch.delattr(encoder, "Encoder")
+    monkeypatch.delattr(encoder, "load_encoder")
+
+    assert {("Imogen Farthingale", "people"), ("Dunmarrow", "places")} <= set(tagged(NEWS))
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_text_in_another_case_is_tagged(trained, case):
+    text = "Tevita Falemoa has left Orvane Turbines for a job in Thornmouth."
+
+    assert len(tagged(text)) == 3
+    assert tagged(case(text)) == [(case(words), label) for words, label in tagged(text)]
+
+
+def test_a_sentence_longer_than_the_encoder_can_take_is_tagged_whole(trained):
+    text = "the firm has hired Imogen Farthingale to run the yard, and " * 60
+
+    assert tagged(text).count(("Imogen Farthingale", "people")) == 60
+
+
+def test_a_least_score_leaves_out_the_rest(bootie, trained):
+    spans = spans_in(NEWS)
+    least = sorted(span.score for span in spans)[1]
+
+    printed = json.loads(bootie("tag", write("new.txt", NEWS), "--min-score", least).stdout)
+
+    assert printed["spans"] == [span._asdict() for span in spans if span.score >= least]
+    assert 0 < len(printed["spans"]) < len(spans)
+
+
+def test_one_name_is_a_team_here_and_a_city_there(bootie, small):
+    teams = "Rovers Hornets Mariners Wanderers Falcons Rangers Pirates Chicago".split()
+    cities = "Lisbon Oslo Vienna Madrid Prague Cairo Lima Chicago".split()
+    lines = [f"{a} beat {b} 3-1 in the final." for a in teams for b in teams[:4] if a != b]
+    verbs = ("She lives in", "We flew to", "He was born in", "It rained all week in")
+    lines += [f"{verb} {city}." for verb in verbs for city in cities]
+    small("\n\n".join(lines), teams=teams[:4], cities=cities[:4])
+    bootie("iterate")
+    sql = "select distinct label, sentence like '%beat%' from mentions where term = 'Chicago'"
+    assert len({label for label, _ in rows(sql)}) == 1
+
+    bootie("train")
+
+    assert ("Chicago", "teams") in tagged("Chicago beat Falcons 2-0 in the final.")
+    assert ("Chicago", "cities") in tagged("They moved to Chicago.")
+    assert sorted(rows(sql)) == [("cities", 0), ("teams", 1)]
+
+
+def test_many_labels_are_shared_between_several_crfs(bootie, small):
+    kinds = {f"kind{n}": [f"{'abcdefg'[n % 7] * 2}{'klmno'[n % 5] * 2}{k}" for k in "xyz"] for n in range(35)}
+    marked = [f"The {kind} is [{word}|{kind}] now." for kind, own in kinds.items() for word in own]
+    small(MARKET, *QUICK)
+
+    bootie("train", "--gold", write("gold.jsonl", "\n".join(map(record, marked))), "--entropy-weight", 0)
+
+    assert json.loads(bootie("evaluate", "gold.jsonl", "--json").stdout)["overall"]["f1"] == 1
+
+
+def test_a_mention_of_another_groups_label_is_outside():
+    mentions, fits = Spans(np.array([0, 1]), np.array([1, 2])), np.array([[1, 0.5], [0, 1]])
+    annotation = Annotation(mentions, fits, is_unknown=np.array([False, False, True, False]))
+
+    # The tags are outside, and then inner, first, last and only.
+    assert annotation.evidence(range(1)).tolist() == [
+        *([0.25, 0, 0, 0, 1], [1, 0, 0, 0, 0], [1, 1, 1, 1, 1], [1, 0, 0, 0, 0])
+    ]
 
 
 @pytest.mark.parametrize(

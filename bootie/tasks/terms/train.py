@@ -87,7 +87,7 @@ def train(
     is_open = lesson.annotation.is_unknown & ~lesson.annotation.mentions.cover(len(lesson.text))
     gold_mentions = course.gold.mentions.size if course.gold else 0
     summary = Training(
-        len(lesson.text), mentions, int(is_open.sum()), gold_mentions, not tagger.context
+        len(lesson.text), mentions, int(is_open.sum()), gold_mentions, not tagger.reads
     )
     settings |= {"gold": gold_mentions, "entropy_weight": entropy_weight} if gold else {}
     return Trained(tagger, settings, summary, senses)
@@ -153,8 +153,8 @@ class Course:
         ]
         places = tokens.whereabouts(spans_of(marks))[:, :3].tolist()
         return [
-            taggers.Sense(*place, mark.label, label_at[mark[:2]])
-            for place, mark in zip(places, marks, strict=True)
+            taggers.Sense(document, start, end, mark.label, label_at[mark[:2]])
+            for (document, start, end), mark in zip(places, marks, strict=True)
         ]
 
     def without_ambiguous(self, annotation: Annotation) -> Dictionary:

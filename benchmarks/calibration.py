@@ -1,0 +1,84 @@
+"""Fitting the tagger's scores, and measuring how far they are from its precision."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.corpora import FOLDS, Row
+from bootie import Project
+from bootie.tagging.stored import current_tagger, tagged
+from bootie.tagging.trained import CALIBRATION, TrainedTagger, calibration_features
+
+EDGES = (0, 0.3, 0.5, 0.7, 0.9, 1.01)
+LEAST_IN_BAND = 30
+
+
+class Judged(NamedTuple):
+    """A tagger's spans in some gold text."""
+
+    features: np.ndarray
+    is_given: np.ndarray
+    is_right: np.ndarray
+    gold: int
+
+    @property
+    def measures(self) -> tuple[float, float, float]:
+        """Precision, recall and F1."""
+        right, tagged = int(self.is_right.sum()), len(self.is_right)
+        return right / tagged, right / self.gold, 2 * right / (tagged + self.gold)
+
+
+def judged(project: Project, records: list[dict[str, Any]]) -> Judged:
+    tagger = current_tagger(project.db, untrained=False)
+    assert isinstance(tagger, TrainedTagger) and tagger.precision is not None
+    gold = {
+        (number, span["start"], span["end"], span["label"])
+        for number, record in enumerate(records)
+        for span in record["spans"]
+        if span["label"] in tagger.labels
+    }
+    found = enumerate(tagged(tagger, (("", record["text"]) for record in records)))
+    spans = [(number, span) for number, (*_, tagging) in found for span in tagging.spans]
+    scores = np.array([span.score for _, span in spans])
+    precision = tagger.precision[[tagger.labels.index(span.label) for _, span in spans]]
+    # The CRF's own certainty is worked back from the score.
+    features = calibration_features(np.full(len(spans), 0.5), precision)
+    features[:, 0] = (logit(scores.clip(1e-3, 0.999)) - features @ CALIBRATION) / CALIBRATION[0]
+    is_right = np.array([(number, *span[:3]) in gold for number, span in spans])
+    return Judged(features, scores == 1, is_right, len(gold))
+
+
+def fitted(sets: Mapping[str, Judged], without: str = "") -> np.ndarray:
+    """Fit the sets that may be passed on, but for one's fold. Each set counts the same."""
+    chosen = [sets[n] for fold in FOLDS if without not in fold for n in fold if n in sets]
+    features, is_right, weights = (
+        np.concatenate(parts)
+        for parts in zip(
+            *(
+                (each.features[kept], each.is_right[kept], np.full(kept.sum(), 2000 / kept.sum()))
+                for each in chosen
+                for kept in [~each.is_given]
+            ),
+            strict=True,
+        )
+    )
+    return LogisticRegression(fit_intercept=False).fit(features, is_right, weights).coef_[0]
+
+
+def band_rows(sets: Mapping[str, Judged]) -> Iterator[Row]:
+    """Give score less precision in each band: its mean over the sets, and its mean size."""
+    gaps: dict[tuple[float, float], list[float]] = {band: [] for band in pairwise(EDGES)}
+    for name, each in sets.items():
+        scores = np.where(each.is_given, 1, expit(each.features @ fitted(sets, without=name)))
+        for (low, high), found in gaps.items():
+            if (band := (low <= scores) & (scores < high)).sum() >= LEAST_IN_BAND:
+                found.append(scores[band].mean() - each.is_right[band].mean())
+    for (low, high), found in gaps.items():
+        if found:
+            name = f"scores from {low} to {min(high, 1)}, in {len(found)} sets"
+            yield name, float(np.mean(found)), float(np.mean(np.abs(found)))
+    yield "`CALIBRATION`, fitted again", *fitted(sets).tolist()
