@@ -163,7 +163,7 @@ class Proposal:
     withdrawn_items: list[Choice] = field(default_factory=list)
     withdrawn_patterns: list[Choice] = field(default_factory=list)
     doubted_seeds: list[Choice] = field(default_factory=list)
-    promote_from: float | None = None
+    promote_from: np.ndarray | None = None  # For each label.
     #: For a label and an item: what keeps it out, unless that is only its score or its turn.
     obstacle: Callable[[int, int], str] = lambda label, item: ""
 

@@ -84,6 +84,11 @@ class Encoder:
         states = self._states([start, *(piece for own in pieces for piece in own[:most]), end])
         return np.add.reduceat(states[1:-1], sizes.cumsum() - sizes) / sizes[:, None]
 
+    def common_words(self) -> list[str]:
+        """List the words in lower case that are one piece each."""
+        pieces = (piece.lstrip("Ġ▁") for piece in self._tokenizer.get_vocab())
+        return [piece for piece in pieces if piece.isalpha() and piece.islower()]
+
     def _cut(self, word: str) -> list[int]:
         # A tokenizer drops some characters altogether, and a word needs at least one piece.
         found = (self._tokenizer.encode(text, add_special_tokens=False).ids for text in (word, "*"))

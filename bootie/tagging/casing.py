@@ -1,35 +1,47 @@
 """Giving text in lower case or in capitals the case that the corpus would have written it in."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from bootie.text.hashes import HashTable
+from bootie.text.hashes import HashTable, word_hash
 from bootie.text.tokens import Tokens
 
 LONGEST, LONGEST_ACRONYM = 62, 3
 # A corpus with a smaller share of capitalised words than this is in lower case.
 FEW_CAPITALS = 0.002
+# With capitals on this share of its rare words, a new word is taken for a name.
+MANY_NAMES = 1 / 3
 
 
 class Casing(NamedTuple):
     words: np.ndarray  # Hashes.
     capitals: np.ndarray  # For each word, a bit for each letter of its usual spelling.
+    shares: np.ndarray  # How many of the corpus's words have a capital: of all, and of the rare.
 
     @classmethod
-    def learned(cls, tokens: Tokens) -> Self:
+    def learned(cls, tokens: Tokens, common_words: Sequence[str]) -> Self:
+        """Without the language's `common_words`, no word is known to be rare."""
         # A capital that opens a sentence, or is among capitals, only counts for want of better.
         weights = np.select([tokens.is_shouted, tokens.opens_sentence], [1e-6, 1e-3], 1)
         forms, first = np.unique(tokens.parsed.form, return_index=True)
         order = np.argsort(-np.bincount(tokens.parsed.form, weights)[forms], kind="stable")
         words, usual = np.unique(tokens.word[first[order]], return_index=True)
         spellings = (tokens.parsed.forms[form] for form in forms[order[usual]].tolist())
-        return cls(tokens.word_hashes[words], np.fromiter(map(_capitals, spellings), np.int64))
+        own, capitals = tokens.word_hashes[words], np.fromiter(map(_capitals, spellings), np.int64)
+
+        common = np.fromiter(map(word_hash, common_words), np.uint64)
+        is_word = tokens.has_letter[first[order[usual]]]
+        is_rare = is_word & ~np.isin(own, common) & (len(common) > 0)
+        shares = [np.sum(capitals[kind] > 0) / (kind.sum() + 1) for kind in (is_word, is_rare)]
+        others = np.setdiff1d(common, own)
+        return cls(np.r_[own, others], np.pad(capitals, (0, len(others))), np.array(shares))
 
     def restored(self, tokens: Tokens) -> Tokens:
         """Respell the sentences whose case tells nothing. No token moves or changes its length."""
-        has_capitals = (self.capitals > 0).mean() > FEW_CAPITALS
+        has_capitals = self.shares[0] > FEW_CAPITALS
         is_lower = (tokens.sentences.total(tokens.has_capital) == 0)[tokens.sentence]
         is_phrase = (tokens.sentences.total(tokens.has_letter) > 1)[tokens.sentence]
         chosen = (is_lower | (tokens.is_shouted & is_phrase) | ~has_capitals) & tokens.has_letter
@@ -43,12 +55,18 @@ class Casing(NamedTuple):
         respelled = [
             _with_capitals(form, int(self.capitals[word]))
             if word >= 0
-            else _new_word(form, has_capitals)
+            else self._new_word(form)
             for form, word in zip((parsed.forms[n] for n in forms), known.tolist(), strict=True)
         ]
         form = parsed.form.copy()
         form[chosen] = len(parsed.forms) + member
         return Tokens(replace(parsed, forms=parsed.forms + respelled, form=form))
+
+    def _new_word(self, form: str) -> str:
+        if self.shares[0] <= FEW_CAPITALS:
+            return _with_capitals(form, 0)
+        is_name = form.isupper() or self.shares[1] >= MANY_NAMES
+        return _with_capitals(form, 1) if is_name and len(form) > LONGEST_ACRONYM else form
 
 
 def _capitals(form: str) -> int:
@@ -62,10 +80,3 @@ def _with_capitals(form: str, capitals: int) -> str:
     """
     spelled = "".join(c.upper() if capitals >> n & 1 else c.lower() for n, c in enumerate(form))
     return spelled if len(spelled) == len(form) else form
-
-
-def _new_word(form: str, has_capitals: bool) -> str:
-    """Among capitals, a word that the corpus lacks is most often a name."""
-    if not has_capitals:
-        return _with_capitals(form, 0)
-    return _with_capitals(form, 1) if form.isupper() and len(form) > LONGEST_ACRONYM else form

@@ -32,6 +32,7 @@ REASONS = (
 )
 # However the others vote, this much of a vote goes to every label, so that they can be overruled.
 DISSENT, DISSENT_PER_VOTE = 0.3, 0.05
+_CASING = [f"casing.{name}" for name in Casing._fields]
 
 
 class Decoding(NamedTuple):
@@ -136,7 +137,7 @@ class TrainedTagger:
         if self.precision is not None:
             arrays["precision"] = self.precision
         if self.casing:
-            arrays |= {"cased_words": self.casing.words, "capitals": self.casing.capitals}
+            arrays |= zip(_CASING, self.casing, strict=True)
         if self.context:
             values["encoder"] = self.context.settings
             arrays |= {"centre": self.context.centre, "state_weights": self.context.weights}
@@ -152,7 +153,7 @@ class TrainedTagger:
             np.array(arrays["transitions"], ndmin=3),
             Dictionary.from_state(values),
             arrays.get("precision"),
-            Casing(arrays["cased_words"], arrays["capitals"]) if "capitals" in arrays else None,
+            Casing(*(arrays[name] for name in _CASING)) if _CASING[0] in arrays else None,
             Context(values["encoder"], arrays["centre"], arrays["state_weights"])
             if "encoder" in values
             else None,

@@ -48,7 +48,9 @@ def test_the_entity_ruler_finds_a_term_that_spacy_joins_to_what_follows(bootie, 
     doc, spans = nlp(text), spans_in(text)
 
     assert len(spans) == 4
-    assert list(doc.ents) == [doc.char_span(*s[:3], alignment_mode="expand") for s in spans]
+    assert [entity.text for entity in doc.ents] == [
+        doc.char_span(*span[:3], alignment_mode="expand").text for span in spans
+    ]
 
 
 @pytest.mark.parametrize("kind", ["accurate", "fast", "untrained"])

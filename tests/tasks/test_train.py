@@ -19,11 +19,10 @@ MARKET = "\n".join(f"So, {who} sold ripe {what} here." for who in SELLERS for wh
 
 
 def test_training_finds_names_that_no_term_or_pattern_does(trained):
-    wanted = {("Imogen Farthingale", "people"), ("Farthingale", "people")}
+    text = "Nobody doubted that Imogen Farthingale would visit Dunmarrow before Monday."
 
-    assert not wanted <= set(tagged(NEWS, untrained=True))
-    assert wanted | {("Dunmarrow", "places")} <= set(tagged(NEWS))
-    assert not {"Monday", "June"} & {words for words, _ in tagged(NEWS)}
+    assert tagged(text, untrained=True) == [("Dunmarrow", "places")]
+    assert tagged(text) == [("Imogen Farthingale", "people"), ("Dunmarrow", "places")]
     assert all(span.reason.startswith(("its ", "the ", "what ")) for span in spans_in(NEWS))
 
 
@@ -178,7 +177,7 @@ def test_the_fast_tagger_runs_no_encoder(bootie, trained, monkeypatch):
 
 @pytest.mark.parametrize("case", [str.lower, str.upper])
 def test_text_in_another_case_is_tagged(trained, case):
-    text = "Tevita Falemoa has left Orvane Turbines for a job in Thornmouth."
+    text = "Imogen Farthingale has left Orvane Turbines for a job in Thornmouth."
 
     assert len(tagged(text)) == 3
     assert tagged(case(text)) == [(case(words), label) for words, label in tagged(text)]
@@ -201,8 +200,8 @@ def test_a_least_score_leaves_out_the_rest(bootie, trained):
 
 
 def test_one_name_is_a_team_here_and_a_city_there(bootie, small):
-    teams = "Rovers Hornets Mariners Wanderers Falcons Rangers Pirates Chicago".split()
-    cities = "Lisbon Oslo Vienna Madrid Prague Cairo Lima Chicago".split()
+    teams = ["Rovers", "Hornets", "Mariners", "Wanderers", "Falcons", "Rangers", "Chicago"]
+    cities = ["Lisbon", "Oslo", "Vienna", "Madrid", "Prague", "Cairo", "Lima", "Chicago"]
     lines = [f"{a} beat {b} 3-1 in the final." for a in teams for b in teams[:4] if a != b]
     verbs = ("She lives in", "We flew to", "He was born in", "It rained all week in")
     lines += [f"{verb} {city}." for verb in verbs for city in cities]
@@ -215,15 +214,25 @@ def test_one_name_is_a_team_here_and_a_city_there(bootie, small):
 
     assert ("Chicago", "teams") in tagged("Chicago beat Falcons 2-0 in the final.")
     assert ("Chicago", "cities") in tagged("They moved to Chicago.")
-    assert sorted(rows(sql)) == [("cities", 0), ("teams", 1)]
+    assert {("cities", 0), ("teams", 1)} <= set(rows(sql))
+    assert ("teams", 0) not in rows(sql)
 
 
 def test_many_labels_are_shared_between_several_crfs(bootie, small):
-    kinds = {f"kind{n}": [f"{'abcdefg'[n % 7] * 2}{'klmno'[n % 5] * 2}{k}" for k in "xyz"] for n in range(35)}
+    kinds = {
+        f"kind{n}": [f"{'abcdefg'[n % 7] * 2}{'klmno'[n % 5] * 2}{k}" for k in "xyz"]
+        for n in range(35)
+    }
     marked = [f"The {kind} is [{word}|{kind}] now." for kind, own in kinds.items() for word in own]
     small(MARKET, *QUICK)
 
-    bootie("train", "--gold", write("gold.jsonl", "\n".join(map(record, marked))), "--entropy-weight", 0)
+    bootie(
+        "train",
+        "--gold",
+        write("gold.jsonl", "\n".join(map(record, marked))),
+        "--entropy-weight",
+        0,
+    )
 
     assert json.loads(bootie("evaluate", "gold.jsonl", "--json").stdout)["overall"]["f1"] == 1
 

@@ -32,7 +32,9 @@ class Agreement:
         probability = probabilities(corpus, lexicon)
         barred = (lexicon.items == Status.REJECTED) | (lexicon.items == Status.WITHDRAWN)
         rival = lexicon.best_rival(probability * ~barred)
-        leads = lexicon.open & (probability >= PROMOTE_FROM) & (probability > rival)
+        # The best F1 comes from stopping at half of it, so a clear label ends before its dregs.
+        needed = np.array([max(PROMOTE_FROM, best_f1(row[row > 0]) / 2) for row in corpus.probability])
+        leads = lexicon.open & (probability >= needed[:, None]) & (probability > rival)
 
         # A pattern is judged by what it would really extract, which is the corpus's own items.
         size, staying = corpus.corpus.size, lexicon.items.copy()
@@ -55,7 +57,7 @@ class Agreement:
                 )
 
         def obstacle(label: int, item: int) -> str:
-            is_outbid = PROMOTE_FROM <= probability[label, item] <= rival[label, item]
+            is_outbid = needed[label] <= probability[label, item] <= rival[label, item]
             return f"a rival label scores it {rival[label, item]:.2f}" if is_outbid else ""
 
         return Proposal(
@@ -65,9 +67,19 @@ class Agreement:
             withdrawn,
             judge.withdrawals(),
             list(_doubted_seeds(corpus, lexicon, probability)),
-            PROMOTE_FROM,
+            needed,
             obstacle,
         )
+
+
+def best_f1(chances: np.ndarray) -> float:
+    """Give the best F1 to expect from taking the likeliest of some candidates.
+
+    >>> round(best_f1(np.array([0.1, 0.9, 0.5])), 2)  # 2 * 1.4 / (2 + 1.5)
+    0.8
+    """
+    right = np.sort(chances)[::-1].cumsum()
+    return float((2 * right / (np.arange(len(right)) + 1 + chances.sum())).max(initial=0))
 
 
 def probabilities(corpus: ScoredTerms, lexicon: Lexicon) -> np.ndarray:

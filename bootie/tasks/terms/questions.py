@@ -102,8 +102,8 @@ def _for_item(
     def verdict(label: int, row: np.ndarray) -> str:
         if obstacle := proposal.obstacle(label, item):
             return f"but {obstacle}"
-        if proposal.promote_from and row[item] < proposal.promote_from:
-            return f"and promotes from {proposal.promote_from}"
+        if proposal.promote_from is not None and row[item] < proposal.promote_from[label]:
+            return f"and promotes from {proposal.promote_from[label]:.2f}"
         return f"with {count(int((row > row[item]).sum()), 'candidate')} ahead of it"
 
     lines = [

@@ -9,7 +9,7 @@ from bootie.entries import held_labels
 from bootie.loop.lexicon import Status
 from bootie.models.states import sampled
 from bootie.tasks.terms import networks
-from bootie.tasks.terms.agreement import probabilities
+from bootie.tasks.terms.agreement import best_f1, probabilities
 from bootie.tasks.terms.annotation import Annotation
 from bootie.tasks.terms.lexicon import LoadedTerms
 from bootie.tasks.terms.occurrences import LEAST_PROBABILITY, Occurrences
@@ -58,16 +58,6 @@ def lesson_from(loaded: LoadedTerms) -> Lesson:
     )
     text, states = terms.tokens.parsed.where(is_chosen), terms.views.states
     return Lesson(text, states if has_states else None, found, (totals + 0.5) / (counts + 1))
-
-
-def best_f1(chances: np.ndarray) -> float:
-    """Give the best F1 to expect from tagging the likeliest of some spans.
-
-    >>> round(best_f1(np.array([0.1, 0.9, 0.5])), 2)  # 2 * 1.4 / (2 + 1.5)
-    0.8
-    """
-    right = np.sort(chances)[::-1].cumsum()
-    return float((2 * right / (np.arange(len(right)) + 1 + chances.sum())).max(initial=0))
 
 
 def _mention_chances(

@@ -113,7 +113,8 @@ class Course:
         self.states = lesson.states
         if self.states is not None and len(text.gold):
             self.states = np.vstack([self.states, states_of(self._embeddings.loaded(), text.gold)])
-        self._casing = Casing.learned(text.tokens)
+        common = self._embeddings.loaded().common_words() if loaded.embed else []
+        self._casing = Casing.learned(text.tokens, common)
         self._precision = np.pad(lesson.precision, (0, len(labels) - len(lesson.precision)))
         is_in_gold = np.isin(labels, labels_of(gold))
         self._precision = np.maximum(self._precision, GOLD_PRECISION * is_in_gold)
