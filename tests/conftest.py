@@ -13,6 +13,8 @@ from hypothesis import settings
 
 from bootie import Project
 from bootie.cli import main
+from bootie.models.defaults import ENGLISH, PHRASES
+from bootie.models.encoder import load_encoder
 
 ROOT = Path(__file__).parent.parent
 COMMAND = str(Path(sys.executable).with_name("bootie"))
@@ -27,6 +29,13 @@ NEWS = (
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("long", max_examples=3000, deadline=None, database=None)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def downloaded():
+    """Fetch the usual encoders first, so that no test's output has the notice of a download."""
+    for name in (ENGLISH, PHRASES):
+        load_encoder(name)
 
 
 @pytest.fixture(autouse=True)

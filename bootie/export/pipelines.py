@@ -36,7 +36,7 @@ def blank_pipeline(db: Database) -> Language:
 def write_patterns(request: Request) -> Export:
     nlp, terms = blank_pipeline(request.db), dictionary(request.db).terms
     names = aliases.canonical_names(request.db)
-    records, glued = [], defaultdict[tuple[str, bool], set[str]](set)
+    records, glued = [], defaultdict[tuple[str, bool, str], set[str]](set)
     for term in sorted(terms, key=lambda term: (term.label, term.text)):
         name = names.get(term_key(term.text), (0, term.text))[1]
         rules = [_pattern(cut, term) for cut in _cuts(nlp, term)]
@@ -44,12 +44,13 @@ def write_patterns(request: Request) -> Export:
             if before:
                 rules.append([*_pattern(before, term), _with_ending([last], term.keeps_case)])
             else:
-                glued[term.label, term.keeps_case].add(last)
+                glued[term.label, term.keeps_case, name * (term_key(term.text) in names)].add(last)
         records += [{"label": term.label, "pattern": each, "id": name} for each in rules]
-    # A ruler tries each pattern's first regex on every token, so these terms share one.
+    # A ruler tries each pattern's first regex on every token, so terms with no id share one.
     records += [
         {"label": label, "pattern": [_with_ending(words, keeps_case)]}
-        for (label, keeps_case), words in glued.items()
+        | ({"id": id_} if id_ else {})
+        for (label, keeps_case, id_), words in glued.items()
     ]
     write_records(request.path, records)
 

@@ -6,7 +6,7 @@ from hashlib import file_digest
 from itertools import chain
 from pathlib import Path
 
-from huggingface_hub import file_exists, hf_hub_download, try_to_load_from_cache
+from huggingface_hub import constants, file_exists, hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import HfHubHTTPError
 
 from bootie.models.defaults import ENGLISH, MULTILINGUAL, PHRASES
@@ -18,6 +18,9 @@ REVISIONS = {
     MULTILINGUAL: "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
     "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
 }
+
+# The hub's client fails at random if HF_HUB_ETAG_TIMEOUT is more than the system can wait.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 60 * 60)
 
 logger = logging.getLogger(__name__)
 

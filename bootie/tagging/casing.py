@@ -53,9 +53,7 @@ class Casing(NamedTuple):
         )
         known = HashTable(self.words).find(tokens.word_hashes[tokens.word[chosen][first]])
         respelled = [
-            _with_capitals(form, int(self.capitals[word]))
-            if word >= 0
-            else self._new_word(form)
+            _with_capitals(form, int(self.capitals[word])) if word >= 0 else self._new_word(form)
             for form, word in zip((parsed.forms[n] for n in forms), known.tolist(), strict=True)
         ]
         form = parsed.form.copy()

@@ -219,7 +219,7 @@ def test_a_tagger_trains_on_a_sample_of_one_long_document(in_parts, bootie):
     bootie("init", "--seeds", seeds, "--corpus", write("a.txt", text), *QUICK, "--workers", 1)
     bootie("iterate", "--sample", 1000, "--workers", 1)
 
-    assert "Trained the tagger on 1," in bootie("train").stdout
+    assert 500 < int(bootie("train").stdout.split()[5].replace(",", "")) < 1100
     assert ("Yarby", "towns") in tagged("Then Ada Reed flew to Yarby.")
 
 

@@ -1,10 +1,11 @@
 import json
+import re
 
 import pytest
 from conftest import column, rows, state, write
 
 from bootie import Project
-from bootie.tasks.terms.agreement import PROMOTE_FROM, probabilities
+from bootie.tasks.terms.agreement import probabilities
 
 pytestmark = pytest.mark.usefixtures("sample")
 
@@ -175,10 +176,10 @@ def test_a_stop_names_what_holds_a_good_candidate_back(bootie):
         stop = project.iterate(until_done=True).stop
 
         for miss in stop.nearest_misses:
-            assert bool(miss.obstacle) == (miss.score >= PROMOTE_FROM)
-            assert (miss.obstacle or f"promotes from {PROMOTE_FROM}") in " ".join(
-                project.why(miss.text).why_not
-            )
+            why_not = " ".join(project.why(miss.text).why_not)
+            needed = re.search(rf"For {miss.label}, .*? promotes from (0\.\d+)", why_not)
+            assert miss.obstacle in why_not
+            assert miss.obstacle or miss.score < float(needed[1]) + 0.005
 
 
 def test_the_method_that_ran_is_the_one_recorded(bootie):

@@ -136,7 +136,7 @@ def test_stored_states_change_no_result_and_leave_with_their_document(bootie):
 
 
 def test_the_encoder_reads_within_its_budget_and_always_the_seeds(bootie, monkeypatch):
-    monkeypatch.setattr("bootie.tasks.terms.scored.READ_TOKENS", 300)
+    monkeypatch.setattr("bootie.tasks.terms.lexicon.READ_TOKENS", 300)
     monkeypatch.setattr("bootie.tasks.terms.scored.PROMISING_TOKENS", 300)
     bootie("init", "--seeds", "people.txt", "--db", "new.db")
 

@@ -200,22 +200,27 @@ def test_a_least_score_leaves_out_the_rest(bootie, trained):
 
 
 def test_one_name_is_a_team_here_and_a_city_there(bootie, small):
-    teams = ["Rovers", "Hornets", "Mariners", "Wanderers", "Falcons", "Rangers", "Chicago"]
+    teams = ["Boston", "Detroit", "Seattle", "Denver", "Houston", "Toronto", "Chicago"]
     cities = ["Lisbon", "Oslo", "Vienna", "Madrid", "Prague", "Cairo", "Lima", "Chicago"]
     lines = [f"{a} beat {b} 3-1 in the final." for a in teams for b in teams[:4] if a != b]
     verbs = ("She lives in", "We flew to", "He was born in", "It rained all week in")
     lines += [f"{verb} {city}." for verb in verbs for city in cities]
     small("\n\n".join(lines), teams=teams[:4], cities=cities[:4])
-    bootie("iterate")
-    sql = "select distinct label, sentence like '%beat%' from mentions where term = 'Chicago'"
-    assert len({label for label, _ in rows(sql)}) == 1
+    match, move = "Chicago beat Houston 2-0 in the final.", "They moved to Chicago."
 
     bootie("train")
 
-    assert ("Chicago", "teams") in tagged("Chicago beat Falcons 2-0 in the final.")
-    assert ("Chicago", "cities") in tagged("They moved to Chicago.")
-    assert {("cities", 0), ("teams", 1)} <= set(rows(sql))
-    assert ("teams", 0) not in rows(sql)
+    assert ("Chicago", "teams") in tagged(match)
+    assert ("Chicago", "cities") in tagged(move)
+
+    bootie("add", "Chicago", "--label", "cities")
+    marked = [f"[Chicago|teams] beat [{team}|teams] 4-2 in the final." for team in teams[:4]]
+    marked += [f"{verb} [Chicago|cities] too." for verb in verbs]
+    bootie("train", "--gold", write("gold.jsonl", "\n".join(map(record, marked))))
+
+    assert ("Chicago", "teams") in tagged(match)
+    sql = "select distinct label, sentence like '%beat%' from mentions where term = 'Chicago'"
+    assert sorted(rows(sql)) == [("cities", 0), ("teams", 1)]
 
 
 def test_many_labels_are_shared_between_several_crfs(bootie, small):

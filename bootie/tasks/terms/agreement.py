@@ -33,7 +33,8 @@ class Agreement:
         barred = (lexicon.items == Status.REJECTED) | (lexicon.items == Status.WITHDRAWN)
         rival = lexicon.best_rival(probability * ~barred)
         # The best F1 comes from stopping at half of it, so a clear label ends before its dregs.
-        needed = np.array([max(PROMOTE_FROM, best_f1(row[row > 0]) / 2) for row in corpus.probability])
+        new = corpus.probability * (lexicon.items != Status.GIVEN)
+        needed = np.array([max(PROMOTE_FROM, best_f1(row[row > 0]) / 2) for row in new])
         leads = lexicon.open & (probability >= needed[:, None]) & (probability > rival)
 
         # A pattern is judged by what it would really extract, which is the corpus's own items.

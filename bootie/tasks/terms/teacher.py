@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from bootie.entries import held_labels
-from bootie.loop.lexicon import Status
+from bootie.loop.lexicon import Lexicon, Status
 from bootie.models.states import sampled
 from bootie.tasks.terms import networks
 from bootie.tasks.terms.agreement import best_f1, probabilities
@@ -19,7 +19,7 @@ from bootie.text.spans import Spans
 
 READ_TOKENS, UNREAD_TOKENS = 160_000, 400_000  # To learn from, with an encoder and without.
 # Tagging from half of the best F1 that can be had is what reaches it. These are shares of that F1.
-MENTION_FROM, UNKNOWN_FROM = 0.4, 0.125
+MENTION_FROM, UNKNOWN_FROM = 0.45, 0.15
 # The least probability of a term that its label holds, whichever method found it.
 HELD_PROBABILITY = 0.4
 
@@ -41,11 +41,14 @@ def lesson_from(loaded: LoadedTerms) -> Lesson:
     if not has_states:
         is_chosen = sampled(terms.tokens, UNREAD_TOKENS).cover(size)
         is_chosen |= terms.tokens.sentences_around(examples).cover(size)
-    spans, chances, is_given = _mention_chances(loaded, terms, is_chosen)
+    lexicon = loaded.lexicon_of(terms)
+    possible = _occurrences(terms, lexicon, is_chosen)
+    spans, chances = possible.spans, _mention_chances(possible, lexicon)
     place = is_chosen.cumsum() - 1
     spans = Spans(place[spans.start], place[spans.end - 1] + 1)
 
     shares = chances / np.array([best_f1(row) + 1e-6 for row in chances])[:, None]
+    is_given = possible.is_given & ~(lexicon.contains @ possible.is_given)
     shares = np.maximum(shares, is_given * (MENTION_FROM + 1e-3))
     surety = shares.max(axis=0)
     sure = np.flatnonzero(surety > MENTION_FROM)
@@ -60,11 +63,7 @@ def lesson_from(loaded: LoadedTerms) -> Lesson:
     return Lesson(text, states if has_states else None, found, (totals + 0.5) / (counts + 1))
 
 
-def _mention_chances(
-    loaded: LoadedTerms, terms: ScoredTerms, is_chosen: np.ndarray
-) -> tuple[Spans, np.ndarray, np.ndarray]:
-    """Return the possible mentions, each label's chance at each, and whether it is the user's."""
-    lexicon, weights = loaded.lexicon_of(terms), networks.shipped_weights()
+def _occurrences(terms: ScoredTerms, lexicon: Lexicon, is_chosen: np.ndarray) -> Occurrences:
     is_given, is_rejected = lexicon.items == Status.GIVEN, lexicon.items == Status.REJECTED
     by_string = np.maximum(probabilities(terms, lexicon), HELD_PROBABILITY * lexicon.members)
     is_rejected &= ~lexicon.best_rival(is_given)  # A rival's seed may still have our sense too.
@@ -72,7 +71,7 @@ def _mention_chances(
     kept = (by_string.max(axis=0) >= LEAST_PROBABILITY)[terms.item]
     kept &= terms.spans.total(~is_chosen) == 0
     spans, item = terms.spans.where(kept), terms.item[kept]
-    found = Occurrences(
+    return Occurrences(
         spans,
         item,
         terms.tokens.parsed.document[spans.start],
@@ -81,12 +80,15 @@ def _mention_chances(
         by_string[:, item],
         is_given[:, item],
     )
-    chances = np.zeros_like(found.by_context)
+
+
+def _mention_chances(found: Occurrences, lexicon: Lexicon) -> np.ndarray:
+    chances, weights = np.zeros_like(found.by_context), networks.shipped_weights()
     for row, (own, features) in zip(chances, found.features(lexicon.rivals), strict=True):
         row[own] = expit(networks.row_odds(weights, "mention", features))
     # A label keeps only what none of the labels within it takes.
     chances *= 1 - np.array([chances[inner].max(axis=0, initial=0) for inner in lexicon.contains])
-    return spans, chances, found.is_given & ~(lexicon.contains @ found.is_given)
+    return chances
 
 
 def _unlabelled(loaded: LoadedTerms) -> Lesson:

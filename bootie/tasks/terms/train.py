@@ -67,17 +67,18 @@ def train(
         )
     labels = own_labels + [label for label in gold_labels if label not in own_labels]
     course = Course(loaded, labels, lesson, gold, entropy_weight)
-    annotation, senses = course.first_annotation, []
+    annotation, found = course.first_annotation, None
     settings: dict[str, str | float] = {"language_model": model.name if model else NO_ENCODER}
     if course.states is not None:
         tagger = course.taught(annotation, states=course.states)
         found = tagger.find(course.text.tokens, course.states)
-        senses, annotation = course.other_senses(found), course.annotation_by(found)
+        annotation = course.annotation_by(found)
     if course.states is None or fast:
         tagger = course.taught(annotation, model=model)
     else:
         settings = {"encoder": loaded.embeddings.encoder}
     tagger.dictionary = course.without_ambiguous(annotation)
+    senses = course.other_senses(found, tagger.dictionary) if found else []
 
     counts = Counter(labels[number] for number in lesson.annotation.labels)
     mentions = {
@@ -142,15 +143,16 @@ class Course:
         fits = np.eye(len(self._labels), dtype=np.float32)[found.labels[is_own]]
         return Annotation(found.spans.where(is_own), fits, found.is_unsure | self.text.is_gold)
 
-    def other_senses(self, found: Found) -> list[taggers.Sense]:
+    def other_senses(self, found: Found, terms: Dictionary) -> list[taggers.Sense]:
         """List the mentions of terms that a tagger is sure to be a rival label's."""
         tokens = self.text.tokens
         is_sure = (found.certainty >= SURE_FROM) & ~self.text.is_gold[found.spans.start]
         label_at = self._label_at(found.spans.where(is_sure), found.labels[is_sure])
         marks = [
             mark
-            for mark, _ in self._terms.find(tokens)
-            if self.coupling.excludes(mark.label, label_at.get(mark[:2], mark.label))
+            for mark, term in terms.find(tokens)
+            if not term.is_given
+            and self.coupling.excludes(mark.label, label_at.get(mark[:2], mark.label))
         ]
         places = tokens.whereabouts(spans_of(marks))[:, :3].tolist()
         return [
