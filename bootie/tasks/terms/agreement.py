@@ -15,6 +15,8 @@ from bootie.tasks.terms.scored import LEAST_PROBABILITY, ScoredTerms
 from bootie.text.parsed import Pos
 
 PROMOTE_FROM, WITHDRAW_BELOW = 0.2, 0.1
+# A short list can be checked by eye. A longer one cannot, so its terms need ever higher scores.
+SHORT_LIST, RISE_PER_TERM = 100, 0.001
 # These are in log-odds, and are set by judgement. The first is for the argument of a sure pair, and
 # the second for being just like a rejected term and not at all like any of the user's own.
 PAIR_WEIGHT, PENALTY = 2.5, 12.0
@@ -32,9 +34,7 @@ class Agreement:
         probability = probabilities(corpus, lexicon)
         barred = (lexicon.items == Status.REJECTED) | (lexicon.items == Status.WITHDRAWN)
         rival = lexicon.best_rival(probability * ~barred)
-        # The best F1 comes from stopping at half of it, so a clear label ends before its dregs.
-        new = corpus.probability * (lexicon.items != Status.GIVEN)
-        needed = np.array([max(PROMOTE_FROM, best_f1(row[row > 0]) / 2) for row in new])
+        needed = _needed(corpus, lexicon)
         leads = lexicon.open & (probability >= needed[:, None]) & (probability > rival)
 
         # A pattern is judged by what it would really extract, which is the corpus's own items.
@@ -71,6 +71,15 @@ class Agreement:
             needed,
             obstacle,
         )
+
+
+def _needed(corpus: ScoredTerms, lexicon: Lexicon) -> np.ndarray:
+    """Give the score that each label's next term needs."""
+    beyond = (lexicon.items == Status.PROMOTED).sum(axis=1) - SHORT_LIST
+    by_length = (PROMOTE_FROM + RISE_PER_TERM * beyond).clip(PROMOTE_FROM, 0.5)
+    # The best F1 comes from stopping at half of it, so a clear label ends before its dregs.
+    new = corpus.probability * (lexicon.items != Status.GIVEN)
+    return np.maximum(by_length, [best_f1(row[row > 0]) / 2 for row in new])
 
 
 def best_f1(chances: np.ndarray) -> float:
