@@ -263,3 +263,12 @@ def test_seeds_are_not_swallowed_by_a_run_of_capitals(trained, text):
     wanted = {"Ingrid Solvangen": "people", "Orvane Turbines": "companies", "Thornmouth": "places"}
 
     assert wanted.items() <= set(tagged(text))
+
+
+def test_a_seeds_capital_counts_in_training(bootie, small):
+    months = ("March", "April", "May", "June", "July")
+    lines = [f"{who} sails in {month}." for who in SELLERS for month in months]
+    small("\n".join(lines + [f"{who} may sail." for who in SELLERS]), months=months[:3])
+
+    assert "months: 40 mentions" in bootie("train").stdout
+    assert tagged("Bo may sail in May.") == [("May", "months")]

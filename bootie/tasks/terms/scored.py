@@ -137,7 +137,7 @@ class ScoredTerms:
         new = [e for e in entries if e.kind == "term" and e.key not in self._sought]
         self._sought.update(entry.key for entry in new)
         if new := [entry for entry in new if self.find(entry.key) is None]:
-            self._add(self._matches(new))
+            self._add(self.matches(new))
             self.probability = np.pad(
                 self.probability, ((0, 0), (0, self.size - self.probability.shape[1]))
             )
@@ -221,7 +221,7 @@ class ScoredTerms:
     def _extracted(self, pattern: Entry) -> Spans:
         return self.originals.from_corpus(self.corpus.extracted(pattern.key))
 
-    def _matches(self, terms: Sequence[Entry]) -> Spans:
+    def matches(self, terms: Sequence[Entry]) -> Spans:
         return find_terms(self.tokens, self.originals.names, [term.text for term in terms])
 
     def _examples(self, given: Sequence[Entry]) -> Examples:

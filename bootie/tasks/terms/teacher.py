@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from bootie.entries import held_labels
+from bootie.entries import GIVEN, held_labels
 from bootie.loop.lexicon import Lexicon, Status
 from bootie.models.states import sampled
 from bootie.tasks.terms import networks
@@ -14,6 +14,7 @@ from bootie.tasks.terms.annotation import Annotation
 from bootie.tasks.terms.lexicon import LoadedTerms
 from bootie.tasks.terms.occurrences import LEAST_PROBABILITY, Occurrences
 from bootie.tasks.terms.scored import ScoredTerms
+from bootie.text.hashes import among
 from bootie.text.parsed import Parsed
 from bootie.text.spans import Spans
 
@@ -42,7 +43,8 @@ def lesson_from(loaded: LoadedTerms) -> Lesson:
         is_chosen = sampled(terms.tokens, UNREAD_TOKENS).cover(size)
         is_chosen |= terms.tokens.sentences_around(examples).cover(size)
     lexicon = loaded.lexicon_of(terms)
-    possible = _occurrences(terms, lexicon, is_chosen)
+    given = [entry for entry in loaded.held if entry.status in GIVEN]
+    possible = _occurrences(terms, lexicon, terms.matches(given), is_chosen)
     spans, chances = possible.spans, _mention_chances(possible, lexicon)
     place = is_chosen.cumsum() - 1
     spans = Spans(place[spans.start], place[spans.end - 1] + 1)
@@ -63,13 +65,18 @@ def lesson_from(loaded: LoadedTerms) -> Lesson:
     return Lesson(text, states if has_states else None, found, (totals + 0.5) / (counts + 1))
 
 
-def _occurrences(terms: ScoredTerms, lexicon: Lexicon, is_chosen: np.ndarray) -> Occurrences:
+def _occurrences(
+    terms: ScoredTerms, lexicon: Lexicon, given: Spans, is_chosen: np.ndarray
+) -> Occurrences:
     is_given, is_rejected = lexicon.items == Status.GIVEN, lexicon.items == Status.REJECTED
     by_string = np.maximum(probabilities(terms, lexicon), HELD_PROBABILITY * lexicon.members)
     is_rejected &= ~lexicon.best_rival(is_given)  # A rival's seed may still have our sense too.
     by_string *= ~(is_rejected | lexicon.contains.T @ is_rejected)
     kept = (by_string.max(axis=0) >= LEAST_PROBABILITY)[terms.item]
     kept &= terms.spans.total(~is_chosen) == 0
+    kept &= ~is_given.any(axis=0)[terms.item] | among(
+        terms.spans.code, given.code
+    )  # "May", not "may".
     spans, item = terms.spans.where(kept), terms.item[kept]
     return Occurrences(
         spans,
