@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.corpora import FOLDS, Row
 from bootie import Project
 from bootie.tagging.stored import current_tagger, tagged
-from bootie.tagging.trained import CALIBRATION, TrainedTagger, calibration_features
+from bootie.tagging.trained import INTERCEPT, LEAST_GIVEN_SCORE, SLOPE
 
 EDGES = (0, 0.3, 0.5, 0.7, 0.9, 1.01)
 LEAST_IN_BAND = 30
@@ -21,7 +21,7 @@ class Judged(NamedTuple):
     """A tagger's spans in some gold text."""
 
     features: np.ndarray
-    is_given: np.ndarray
+    is_given: np.ndarray  # Whether it has its score only for being a seed.
     is_right: np.ndarray
     gold: int
 
@@ -34,7 +34,6 @@ class Judged(NamedTuple):
 
 def judged(project: Project, records: list[dict[str, Any]]) -> Judged:
     tagger = current_tagger(project.db, untrained=False)
-    assert isinstance(tagger, TrainedTagger) and tagger.precision is not None
     gold = {
         (number, span["start"], span["end"], span["label"])
         for number, record in enumerate(records)
@@ -44,12 +43,10 @@ def judged(project: Project, records: list[dict[str, Any]]) -> Judged:
     found = enumerate(tagged(tagger, (("", record["text"]) for record in records)))
     spans = [(number, span) for number, (*_, tagging) in found for span in tagging.spans]
     scores = np.array([span.score for _, span in spans])
-    precision = tagger.precision[[tagger.labels.index(span.label) for _, span in spans]]
-    # The CRF's own certainty is worked back from the score.
-    features = calibration_features(np.full(len(spans), 0.5), precision)
-    features[:, 0] = (logit(scores.clip(1e-3, 0.999)) - features @ CALIBRATION) / CALIBRATION[0]
+    # The CRF's own log-odds are worked back from the score.
+    features = np.column_stack([(logit(scores) - INTERCEPT) / SLOPE, np.ones(len(spans))])
     is_right = np.array([(number, *span[:3]) in gold for number, span in spans])
-    return Judged(features, scores == 1, is_right, len(gold))
+    return Judged(features, scores == LEAST_GIVEN_SCORE, is_right, len(gold))
 
 
 def fitted(sets: Mapping[str, Judged], without: str = "") -> np.ndarray:
@@ -73,7 +70,8 @@ def band_rows(sets: Mapping[str, Judged]) -> Iterator[Row]:
     """Give score less precision in each band: its mean over the sets, and its mean size."""
     gaps: dict[tuple[float, float], list[float]] = {band: [] for band in pairwise(EDGES)}
     for name, each in sets.items():
-        scores = np.where(each.is_given, 1, expit(each.features @ fitted(sets, without=name)))
+        scores = expit(each.features @ fitted(sets, without=name))
+        scores[each.is_given] = LEAST_GIVEN_SCORE
         for (low, high), found in gaps.items():
             if (band := (low <= scores) & (scores < high)).sum() >= LEAST_IN_BAND:
                 found.append(scores[band].mean() - each.is_right[band].mean())
@@ -81,4 +79,4 @@ def band_rows(sets: Mapping[str, Judged]) -> Iterator[Row]:
         if found:
             name = f"scores from {low} to {min(high, 1)}, in {len(found)} sets"
             yield name, float(np.mean(found)), float(np.mean(np.abs(found)))
-    yield "`CALIBRATION`, fitted again", *fitted(sets).tolist()
+    yield "`SLOPE` and `INTERCEPT`, fitted again", *fitted(sets).tolist()

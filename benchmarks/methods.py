@@ -16,7 +16,6 @@ SETS = ("conll2003", "bc5cdr", "bc2gm")
 PLOT = Path(__file__).parent.parent / "docs/precision.png"
 WITH_LESS = (
     {"encoder": "none"},
-    {"model": "blank:en"},
     {"model": "blank:en", "encoder": "none"},
 )
 

@@ -12,7 +12,7 @@ from benchmarks.corpora import Corpora, Row
 from benchmarks.costs import BOOTIE, Cost, measure, mebibytes, stock_spacy
 from benchmarks.growing import grown
 
-MODELS = ("en_core_web_sm", "blank:en")
+MODELS = ("en_core_web_sm", "blank:en --encoder none")
 STARTS = 21
 
 
@@ -34,16 +34,12 @@ class Job(NamedTuple):
 
 
 def rows(corpora: Corpora) -> Iterator[Row]:
-    yield "text", "model", "stock spaCy", "speed", "`init`", "20 iterations", "database over text"
-    million = corpora.records("bulk", words=1_000_000)
-    for name, records in (
-        ("conll2003", corpora.records("conll2003")),
-        ("a million words", million),
-    ):
-        stock = stock_spacy(corpora.write_text("speed", records)).seconds
-        for model in MODELS:
-            job = _job(corpora, records, model)
-            yield name, model, f"{stock:.1f} s", f"{stock / job.seconds:.1f}×", *job.cells
+    yield "model", "stock spaCy", "speed", "`init`", "20 iterations", "database over text"
+    records = corpora.records("bulk", words=1_000_000)
+    stock = stock_spacy(corpora.write_text("speed", records)).seconds
+    for model in MODELS:
+        job = _job(corpora, records, model)
+        yield model, f"{stock:.1f} s", f"{stock / job.seconds:.1f}×", *job.cells
 
 
 def growth_rows(corpora: Corpora) -> Iterator[Row]:
@@ -80,7 +76,7 @@ def _job(corpora: Corpora, records: Iterable[dict[str, Any]], model: str) -> Job
     text, db = corpora.write_text("speed", map(counted, records)), corpora.folder / "speed.db"
     db.unlink(missing_ok=True)
     inputs = ("--seeds", corpora.data / "seeds/conll2003/top10", "--corpus", text)
-    init = measure(BOOTIE, "init", *inputs, "--model", model, "--db", db)
+    init = measure(BOOTIE, "init", *inputs, "--model", *model.split(), "--db", db)
     return Job(init, measure(BOOTIE, "iterate", "-n", "20", "--db", db), db, sum(sizes))
 
 

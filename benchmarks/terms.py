@@ -7,8 +7,8 @@ from statistics import mean
 from benchmarks.corpora import Corpora, Gold, Row, Seeds, plain, promoted, term_yield
 from bootie import Project
 
-DRAWS = 5
-BANDS = ((0.5, 0.6), (0.6, 0.7), (0.7, 0.8), (0.8, 0.9), (0.9, 1.01))
+DRAWS = 3
+BANDS = ((0.2, 0.4), (0.4, 0.6), (0.6, 0.8), (0.8, 1.01))
 PATTERN_SEEDS = {"PER": ["Prime Minister [X]", "spokesman [X]", "coach [X]"]}
 MAIN_SETS = ("conll2003", "bc5cdr")
 

@@ -22,8 +22,9 @@ from bootie.text.tokens import Tokens
 from bootie.text.words import abbreviates
 
 SURE_FROM = 0.7
-# The weights of the `calibration_features`, as benchmarks/calibration.py fits them.
-CALIBRATION = np.array([0.4, 0.7, -0.5])
+# From a CRF's log-odds to a score's, as benchmarks/calibration.py fits them.
+SLOPE, INTERCEPT = 0.43, -0.88
+LEAST_GIVEN_SCORE = 0.5  # For a seed, however much the weights doubt it there.
 # The evidence, in log-odds, that makes a reason worth giving after the strongest.
 LEAST_REASON = 1.0
 REASONS = (
@@ -85,7 +86,6 @@ class TrainedTagger:
     weights: np.ndarray  # Groups by features by the scheme's traits.
     transitions: np.ndarray  # Groups by tags by next tags.
     dictionary: Dictionary  # Its given terms overrule the weights.
-    precision: np.ndarray | None  # What its teacher expected of each label.
     casing: Casing | None
     context: Context | None  # Only the accurate tagger has this.
     parses = False
@@ -105,7 +105,12 @@ class TrainedTagger:
         tokens = self.casing.restored(tokens) if self.casing else tokens
         found = self.find(tokens, states_of(self.context.encoder, tokens) if self.context else None)
         terms = self.dictionary.find(tokens)
-        given = self.dictionary.permitted(tokens, (mark for mark, term in terms if term.is_given))
+        own = list(self._marks(found))
+        scores = {mark[:3]: mark.score for mark in own}
+        given = [
+            mark._replace(score=max(scores.get(mark[:3], 0), LEAST_GIVEN_SCORE))
+            for mark in self.dictionary.permitted(tokens, (m for m, term in terms if term.is_given))
+        ]
         is_given = spans_of(given).cover(len(tokens))
         is_kept = (found.certainty >= SURE_FROM) | (found.spans.total(is_given) == 0)
         reasons = {mark[:3]: mark.reason for mark, _ in terms}
@@ -113,7 +118,7 @@ class TrainedTagger:
             mark._replace(reason=f"{reasons[mark[:3]]}, {mark.reason}")
             if mark[:3] in reasons
             else mark
-            for mark in compress(self._marks(found), is_kept)
+            for mark in compress(own, is_kept)
         )
         marks = best_marks(given + self.dictionary.permitted(tokens, decoded))
         doubts = Spans.runs(found.is_unsure & ~is_given, tokens.opens_sentence)
@@ -134,8 +139,6 @@ class TrainedTagger:
     def state(self) -> State:
         values: dict[str, Any] = {"labels": self.labels, "tokenizer": self.features.tokenizer}
         arrays = {"weights": self.weights.astype(np.float16), "transitions": self.transitions}
-        if self.precision is not None:
-            arrays["precision"] = self.precision
         if self.casing:
             arrays |= zip(_CASING, self.casing, strict=True)
         if self.context:
@@ -145,14 +148,13 @@ class TrainedTagger:
 
     @classmethod
     def from_state(cls, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
-        """One from format 8 has a single group, and no precision, casing or context."""
+        """One from format 8 has a single group, and no casing or context."""
         return cls(
             values["labels"],
             Features({n: arrays[n] for n in ("features", "words", "cases")}, values["tokenizer"]),
             np.array(arrays["weights"], np.float32, ndmin=3),
             np.array(arrays["transitions"], ndmin=3),
             Dictionary.from_state(values),
-            arrays.get("precision"),
             Casing(*(arrays[name] for name in _CASING)) if _CASING[0] in arrays else None,
             Context(values["encoder"], arrays["centre"], arrays["state_weights"])
             if "encoder" in values
@@ -190,20 +192,12 @@ class TrainedTagger:
         )
 
     def _marks(self, found: Found) -> Iterator[Mark]:
-        scores = found.certainty
-        if self.precision is not None:
-            scores = expit(calibration_features(scores, self.precision[found.labels]) @ CALIBRATION)
+        scores = expit(SLOPE * logit(found.certainty.clip(1e-3, 1 - 1e-3)) + INTERCEPT)
         rows = (*found.spans, found.labels, scores, found.evidence)
         for start, end, label, score, parts in zip(*(row.tolist() for row in rows), strict=True):
             best, second = sorted(zip(parts, REASONS, strict=True), reverse=True)[:2]
             reason = best[1] + f" and {second[1]}" * (second[0] >= LEAST_REASON)
             yield Mark(start, end, self.labels[label], score, reason)
-
-
-def calibration_features(certainty: np.ndarray, precision: np.ndarray) -> np.ndarray:
-    """A CRF is as sure of a label that it was taught badly, so its teacher's doubts count too."""
-    odds = [logit(values.clip(1e-3, 1 - 1e-3)) for values in (certainty, precision)]
-    return np.column_stack([*odds, np.ones(len(certainty))])
 
 
 def from_other_mentions(tokens: Tokens, probabilities: np.ndarray) -> np.ndarray:

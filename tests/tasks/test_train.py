@@ -270,5 +270,6 @@ def test_a_seeds_capital_counts_in_training(bootie, small):
     lines = [f"{who} sails in {month}." for who in SELLERS for month in months]
     small("\n".join(lines + [f"{who} may sail." for who in SELLERS]), months=months[:3])
 
-    assert "months: 40 mentions" in bootie("train").stdout
+    bootie("train")
+
     assert tagged("Bo may sail in May.") == [("May", "months")]

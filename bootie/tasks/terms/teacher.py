@@ -29,7 +29,6 @@ class Lesson(NamedTuple):
     text: Parsed
     states: np.ndarray | None  # For each token, if the project has an encoder.
     annotation: Annotation
-    precision: np.ndarray  # What to expect of each label's mentions.
 
 
 def lesson_from(loaded: LoadedTerms) -> Lesson:
@@ -57,12 +56,8 @@ def lesson_from(loaded: LoadedTerms) -> Lesson:
     sure = sure[spans.where(sure).best_apart(surety[sure] * spans.length[sure] ** 0.25)]
     is_unknown = spans.where(surety > UNKNOWN_FROM).cover(is_chosen.sum())
     found = Annotation(spans.where(sure), (shares[:, sure] / surety[sure]).T, is_unknown)
-    totals, counts = (
-        np.bincount(found.labels, weights, len(chances))
-        for weights in (chances[found.labels, sure], None)
-    )
     text, states = terms.tokens.parsed.where(is_chosen), terms.views.states
-    return Lesson(text, states if has_states else None, found, (totals + 0.5) / (counts + 1))
+    return Lesson(text, states if has_states else None, found)
 
 
 def _occurrences(
@@ -106,5 +101,4 @@ def _unlabelled(loaded: LoadedTerms) -> Lesson:
         tokens.parsed.where(spans.cover(len(tokens))),
         loaded.states.read(tokens, spans) if has_states else None,
         Annotation(Spans.joined(), np.zeros((0, 1)), np.ones(spans.length.sum(), bool)),
-        np.zeros(0),
     )

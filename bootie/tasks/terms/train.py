@@ -28,7 +28,6 @@ from bootie.text.english import ENGLISH_SHARE, ENGLISH_WORDS
 from bootie.text.spans import Spans
 
 DEFAULT_LANGUAGE_MODEL = "distilbert/distilbert-base-uncased"
-GOLD_PRECISION = 0.7  # What to expect at least of a label that gold has taught.
 
 logger = logging.getLogger(__name__)
 
@@ -116,9 +115,6 @@ class Course:
             self.states = np.vstack([self.states, states_of(self._embeddings.loaded(), text.gold)])
         common = self._embeddings.loaded().common_words() if loaded.embed else []
         self._casing = Casing.learned(text.tokens, common)
-        self._precision = np.pad(lesson.precision, (0, len(labels) - len(lesson.precision)))
-        is_in_gold = np.isin(labels, labels_of(gold))
-        self._precision = np.maximum(self._precision, GOLD_PRECISION * is_in_gold)
 
     def taught(
         self,
@@ -134,7 +130,7 @@ class Course:
         if states is not None:
             settings = {"encoder": self._embeddings.encoder} | self._embeddings.loaded().versions
             context = Context(settings, student.centre, student.folded_for_states())
-        learned = student.features, *student.folded(), self._terms, self._precision, self._casing
+        learned = student.features, *student.folded(), self._terms, self._casing
         return TrainedTagger(self._labels, *learned, context)
 
     def annotation_by(self, found: Found) -> Annotation:
