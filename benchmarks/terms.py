@@ -54,8 +54,8 @@ def until_done(corpora: Corpora, name: str) -> Iterator[Row]:
     yield "until done: recall", name, len(right & wanted) / len(wanted), ""
     gaps = []
     for low, high in BANDS:
-        band = [row for row in found if low <= row["score"] < high]
-        gaps.append(mean(row["score"] for row in band) - mean(map(gold.is_right, band)))
+        if band := [row for row in found if low <= row["score"] < high]:
+            gaps.append(mean(row["score"] for row in band) - mean(map(gold.is_right, band)))
     yield "score less precision, by band", name, " ".join(f"{gap:+.2f}" for gap in gaps), ""
 
 
