@@ -6,7 +6,13 @@ from hashlib import file_digest
 from itertools import chain
 from pathlib import Path
 
-from huggingface_hub import constants, file_exists, hf_hub_download, try_to_load_from_cache
+from huggingface_hub import (
+    constants,
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
 from huggingface_hub.errors import HfHubHTTPError
 
 from bootie.models.defaults import ENGLISH, MULTILINGUAL, PHRASES
@@ -48,8 +54,9 @@ def first_of(name: str, files: Sequence[str]) -> str:
 
 
 def _is_served(name: str, file: str) -> bool:
+    address = hf_hub_url(name, file, revision=REVISIONS.get(name))
     try:
-        return file_exists(name, file, revision=REVISIONS.get(name))
+        return bool(get_hf_file_metadata(address, timeout=constants.HF_HUB_ETAG_TIMEOUT))
     except HfHubHTTPError:  # A mirror of the hub may not say why it has no such file.
         return False
 
