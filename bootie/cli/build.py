@@ -79,7 +79,7 @@ def init(db: str, corpus: tuple[str, ...], **arguments: Any) -> None:
     "--sample",
     metavar="TOKENS",
     type=click.IntRange(1),
-    help="Learn from this much of a large corpus, from now on.  [default: 1200000]",
+    help="Learn from this much of a large corpus, from now on.  [default: 1000000]",
 )
 @options.workers
 @options.with_project

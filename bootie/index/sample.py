@@ -13,7 +13,7 @@ from sqlite_utils import Database
 from bootie.errors import BootieError
 from bootie.store import connection, index
 
-SAMPLE_TOKENS = 1_200_000  # It takes under 2 GiB.
+SAMPLE_TOKENS = 1_000_000  # It takes under 2 GiB.
 
 
 def resize(db: Database, tokens: int | None) -> bool:

@@ -99,6 +99,7 @@ class ScoredTerms:
         mentions, strings, scores = self._find(taught, rivals, states)
         if states and (promising := self._promising(mentions, strings, scores)).size:
             self._is_read |= promising.cover(len(self.tokens))
+            del self.views, strings  # Or two sets of views would be in memory at once.
             self.views = self._read(states)
             mentions, strings, scores = self._find(taught, rivals, states)
         self.mentions = dict(zip(taught, mentions, strict=True))
