@@ -8,8 +8,9 @@ import numpy as np
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.corpora import FOLDS, Row
+from benchmarks.corpora import FOLDS, Row, gold_spans
 from bootie import Project
+from bootie.tagging.evaluate import measures
 from bootie.tagging.stored import current_tagger, tagged
 from bootie.tagging.trained import INTERCEPT, LEAST_GIVEN_SCORE, SLOPE
 
@@ -28,18 +29,14 @@ class Judged(NamedTuple):
     @property
     def measures(self) -> tuple[float, float, float]:
         """Precision, recall and F1."""
-        right, tagged = int(self.is_right.sum()), len(self.is_right)
-        return right / tagged, right / self.gold, 2 * right / (tagged + self.gold)
+        right = int(self.is_right.sum())
+        scores = measures(right, len(self.is_right) - right, self.gold - right)
+        return scores["precision"], scores["recall"], scores["f1"]
 
 
 def judged(project: Project, records: list[dict[str, Any]]) -> Judged:
     tagger = current_tagger(project.db, untrained=False)
-    gold = {
-        (number, span["start"], span["end"], span["label"])
-        for number, record in enumerate(records)
-        for span in record["spans"]
-        if span["label"] in tagger.labels
-    }
+    gold = gold_spans(records, tagger.labels)
     found = enumerate(tagged(tagger, (("", record["text"]) for record in records)))
     spans = [(number, span) for number, (*_, tagging) in found for span in tagging.spans]
     scores = np.array([span.score for _, span in spans])
@@ -52,17 +49,10 @@ def judged(project: Project, records: list[dict[str, Any]]) -> Judged:
 def fitted(sets: Mapping[str, Judged], without: str = "") -> np.ndarray:
     """Fit the sets that may be passed on, but for one's fold. Each set counts the same."""
     chosen = [sets[n] for fold in FOLDS if without not in fold for n in fold if n in sets]
-    features, is_right, weights = (
-        np.concatenate(parts)
-        for parts in zip(
-            *(
-                (each.features[kept], each.is_right[kept], np.full(kept.sum(), 2000 / kept.sum()))
-                for each in chosen
-                for kept in [~each.is_given]
-            ),
-            strict=True,
-        )
-    )
+    features = np.vstack([each.features[~each.is_given] for each in chosen])
+    verdicts = [each.is_right[~each.is_given] for each in chosen]
+    is_right = np.concatenate(verdicts)
+    weights = np.concatenate([np.full(len(own), 2000 / len(own)) for own in verdicts])
     return LogisticRegression(fit_intercept=False).fit(features, is_right, weights).coef_[0]
 
 

@@ -145,13 +145,18 @@ def f1(
 ) -> float:
     """Score another program's spans for each record, as `evaluate` scores bootie's."""
     tagged = {(number, *span) for number, spans in enumerate(found) for span in spans}
-    gold = {
+    gold = gold_spans(records, labels)
+    return 2 * len(tagged & gold) / (len(tagged) + len(gold))
+
+
+def gold_spans(records: list[dict[str, Any]], labels: Collection[str]) -> set[tuple[Any, ...]]:
+    """Give some labels' spans, each as its record's number, its start, its end and its label."""
+    return {
         (number, span["start"], span["end"], span["label"])
         for number, record in enumerate(records)
         for span in record["spans"]
         if span["label"] in labels
     }
-    return 2 * len(tagged & gold) / (len(tagged) + len(gold))
 
 
 def promoted(project: Project) -> list[dict[str, Any]]:

@@ -38,13 +38,14 @@ def write_patterns(request: Request) -> Export:
     names = aliases.canonical_names(request.db)
     records, glued = [], defaultdict[tuple[str, bool, str], set[str]](set)
     for term in sorted(terms, key=lambda term: (term.label, term.text)):
-        name = names.get(term_key(term.text), (0, term.text))[1]
+        _, canonical = names.get(term_key(term.text), ("", ""))
         rules = [_pattern(cut, term) for cut in _cuts(nlp, term)]
         for *before, (last, _) in _cuts(nlp, term, ENDINGS):
             if before:
                 rules.append([*_pattern(before, term), _with_ending([last], term.keeps_case)])
             else:
-                glued[term.label, term.keeps_case, name * (term_key(term.text) in names)].add(last)
+                glued[term.label, term.keeps_case, canonical].add(last)
+        name = canonical or term.text
         records += [{"label": term.label, "pattern": each, "id": name} for each in rules]
     # A ruler tries each pattern's first regex on every token, so terms with no id share one.
     records += [

@@ -19,7 +19,8 @@ MANY_NAMES = 1 / 3
 class Casing(NamedTuple):
     words: np.ndarray  # Hashes.
     capitals: np.ndarray  # For each word, a bit for each letter of its usual spelling.
-    shares: np.ndarray  # How many of the corpus's words have a capital: of all, and of the rare.
+    has_capitals: np.bool_  # Whether the corpus uses them at all.
+    new_words_are_names: np.bool_
 
     @classmethod
     def learned(cls, tokens: Tokens, common_words: Sequence[str]) -> Self:
@@ -35,16 +36,18 @@ class Casing(NamedTuple):
         common = np.fromiter(map(word_hash, common_words), np.uint64)
         is_word = tokens.has_letter[first[order[usual]]]
         is_rare = is_word & ~np.isin(own, common) & (len(common) > 0)
-        shares = [np.sum(capitals[kind] > 0) / (kind.sum() + 1) for kind in (is_word, is_rare)]
+        of_all, of_rare = (np.sum(capitals[k] > 0) / (k.sum() + 1) for k in (is_word, is_rare))
         others = np.setdiff1d(common, own)
-        return cls(np.r_[own, others], np.pad(capitals, (0, len(others))), np.array(shares))
+        table = np.r_[own, others], np.pad(capitals, (0, len(others)))
+        return cls(*table, of_all > FEW_CAPITALS, of_rare >= MANY_NAMES)
 
     def restored(self, tokens: Tokens) -> Tokens:
         """Respell the sentences whose case tells nothing. No token moves or changes its length."""
-        has_capitals = self.shares[0] > FEW_CAPITALS
         is_lower = (tokens.sentences.total(tokens.has_capital) == 0)[tokens.sentence]
         is_phrase = (tokens.sentences.total(tokens.has_letter) > 1)[tokens.sentence]
-        chosen = (is_lower | (tokens.is_shouted & is_phrase) | ~has_capitals) & tokens.has_letter
+        chosen = (
+            is_lower | (tokens.is_shouted & is_phrase) | ~self.has_capitals
+        ) & tokens.has_letter
         if not chosen.any():
             return tokens
         parsed = tokens.parsed
@@ -61,9 +64,9 @@ class Casing(NamedTuple):
         return Tokens(replace(parsed, forms=parsed.forms + respelled, form=form))
 
     def _new_word(self, form: str) -> str:
-        if self.shares[0] <= FEW_CAPITALS:
+        if not self.has_capitals:
             return _with_capitals(form, 0)
-        is_name = form.isupper() or self.shares[1] >= MANY_NAMES
+        is_name = form.isupper() or self.new_words_are_names
         return _with_capitals(form, 1) if is_name and len(form) > LONGEST_ACRONYM else form
 
 

@@ -140,14 +140,14 @@ class TrainedTagger:
         values: dict[str, Any] = {"labels": self.labels, "tokenizer": self.features.tokenizer}
         arrays = {"weights": self.weights.astype(np.float16), "transitions": self.transitions}
         if self.casing:
-            arrays |= zip(_CASING, self.casing, strict=True)
+            arrays |= zip(_CASING, map(np.asarray, self.casing), strict=True)
         if self.context:
             values["encoder"] = self.context.settings
             arrays |= {"centre": self.context.centre, "state_weights": self.context.weights}
         return values | self.dictionary.state(), arrays | self.features.arrays
 
     @classmethod
-    def from_state(cls, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
+    def from_state(cls, values: dict[str, Any], arrays: dict[str, Any]) -> Self:
         """One from format 8 has a single group, and no casing or context."""
         return cls(
             values["labels"],

@@ -53,6 +53,11 @@ class Spans(NamedTuple):
     def where(self, chosen: np.ndarray) -> Spans:
         return Spans(self.start[chosen], self.end[chosen])
 
+    def within(self, is_kept: np.ndarray) -> Spans:
+        """Give the spans' places once only the kept tokens are left."""
+        place = is_kept.cumsum() - 1
+        return Spans(place[self.start], place[self.end - 1] + 1)
+
     def total(self, values: np.ndarray) -> np.ndarray:
         """Count the true values within each span."""
         before = np.concatenate([np.zeros(1, np.int32), values.cumsum(dtype=np.int32)])

@@ -48,7 +48,7 @@ class Originals:
 
     def __init__(self, corpus: TermCorpus) -> None:
         self._is_kept = corpus.tokens.is_original
-        self._kept, self._place = np.flatnonzero(self._is_kept), self._is_kept.cumsum() - 1
+        self._kept = np.flatnonzero(self._is_kept)
         self.names, self.candidates = corpus.names, corpus.candidates
         if not self._is_kept.all():
             self.names = Names(Tokens(corpus.tokens.parsed.where(self._is_kept)))
@@ -58,8 +58,7 @@ class Originals:
         return spans.total(~self._is_kept) == 0
 
     def from_corpus(self, spans: Spans) -> Spans:
-        spans = spans.where(self.has(spans))
-        return Spans(self._place[spans.start], self._place[spans.end - 1] + 1)
+        return spans.where(self.has(spans)).within(self._is_kept)
 
     def to_corpus(self, spans: Spans) -> Spans:
         start = self._kept[spans.start]
@@ -147,6 +146,9 @@ class ScoredTerms:
         (item,) = self.items_for(self.corpus.hash_of(term)).tolist()
         return None if item < 0 else item
 
+    def matches(self, terms: Sequence[Entry]) -> Spans:
+        return find_terms(self.tokens, self.originals.names, [term.text for term in terms])
+
     def items_for(self, hashes: np.ndarray) -> np.ndarray:
         return self._items.find(hashes)
 
@@ -221,9 +223,6 @@ class ScoredTerms:
 
     def _extracted(self, pattern: Entry) -> Spans:
         return self.originals.from_corpus(self.corpus.extracted(pattern.key))
-
-    def matches(self, terms: Sequence[Entry]) -> Spans:
-        return find_terms(self.tokens, self.originals.names, [term.text for term in terms])
 
     def _examples(self, given: Sequence[Entry]) -> Examples:
         corpus = self.corpus

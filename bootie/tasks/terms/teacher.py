@@ -36,17 +36,15 @@ def lesson_from(loaded: LoadedTerms) -> Lesson:
         return _unlabelled(loaded)
     terms = loaded.score(READ_TOKENS)
     size, has_states = len(terms.tokens), len(terms.views.read) > 0
-    examples = Spans.joined(*(own.spans for own in terms.examples))
     is_chosen = terms.views.row >= 0
     if not has_states:
+        examples = Spans.joined(*(own.spans for own in terms.examples))
         is_chosen = sampled(terms.tokens, UNREAD_TOKENS).cover(size)
         is_chosen |= terms.tokens.sentences_around(examples).cover(size)
     lexicon = loaded.lexicon_of(terms)
     given = [entry for entry in loaded.held if entry.status in GIVEN]
     possible = _occurrences(terms, lexicon, terms.matches(given), is_chosen)
-    spans, chances = possible.spans, _mention_chances(possible, lexicon)
-    place = is_chosen.cumsum() - 1
-    spans = Spans(place[spans.start], place[spans.end - 1] + 1)
+    spans, chances = possible.spans.within(is_chosen), _mention_chances(possible, lexicon)
 
     shares = chances / np.array([best_f1(row) + 1e-6 for row in chances])[:, None]
     is_given = possible.is_given & ~(lexicon.contains @ possible.is_given)
@@ -69,9 +67,8 @@ def _occurrences(
     by_string *= ~(is_rejected | lexicon.contains.T @ is_rejected)
     kept = (by_string.max(axis=0) >= LEAST_PROBABILITY)[terms.item]
     kept &= terms.spans.total(~is_chosen) == 0
-    kept &= ~is_given.any(axis=0)[terms.item] | among(
-        terms.spans.code, given.code
-    )  # "May", not "may".
+    # An item ignores case, and a seed such as "May" does not.
+    kept &= ~is_given.any(axis=0)[terms.item] | among(terms.spans.code, given.code)
     spans, item = terms.spans.where(kept), terms.item[kept]
     return Occurrences(
         spans,

@@ -67,15 +67,12 @@ def train(
     labels = own_labels + [label for label in gold_labels if label not in own_labels]
     course = Course(loaded, labels, lesson, gold, entropy_weight)
     annotation, found = course.first_annotation, None
-    settings: dict[str, str | float] = {"language_model": model.name if model else NO_ENCODER}
     if course.states is not None:
         tagger = course.taught(annotation, states=course.states)
         found = tagger.find(course.text.tokens, course.states)
         annotation = course.annotation_by(found)
     if course.states is None or fast:
         tagger = course.taught(annotation, model=model)
-    else:
-        settings = {"encoder": loaded.embeddings.encoder}
     tagger.dictionary = course.without_ambiguous(annotation)
     senses = course.other_senses(found, tagger.dictionary) if found else []
 
@@ -89,6 +86,9 @@ def train(
     summary = Training(
         len(lesson.text), mentions, int(is_open.sum()), gold_mentions, not tagger.reads
     )
+    settings: dict[str, str | float] = {"language_model": model.name if model else NO_ENCODER}
+    if tagger.reads:
+        settings = {"encoder": loaded.embeddings.encoder}
     settings |= {"gold": gold_mentions, "entropy_weight": entropy_weight} if gold else {}
     return Trained(tagger, settings, summary, senses)
 
