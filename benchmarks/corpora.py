@@ -9,7 +9,7 @@ import shutil
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,9 @@ import click
 import numpy as np
 
 from bootie import Project
+from bootie.learn.views import Weights
 from bootie.store import vectors
+from bootie.tasks.relations import judge
 from bootie.tasks.terms import networks
 
 Row = tuple[str | float, ...]
@@ -31,6 +33,8 @@ FOLDS = (
     ("crossner-music", "crossner-science", "skillspan", "bc5cdr"),
     ("legal-india", "stackoverflow", "oa-mine", "germeval-de", "bc2gm"),
 )
+#: The only set of relations whose terms let weights be passed on, and the weights without it.
+PAIRS_FITTED_ON, HELD_OUT_PAIR_WEIGHTS = "redocred", "pairs-without-redocred.json"
 MODELS = {"germeval-de": "blank:de", "uner-zh": "blank:zh"}
 
 
@@ -126,18 +130,28 @@ class Corpora:
                 vectors.save(blank.db, dict(project.db.execute("select * from vectors")))
                 vectors.save_states(blank.db, project.db.execute("select * from states"))
 
-    def _without(self, name: str) -> AbstractContextManager[object]:
+    def _without(self, name: str) -> ExitStack:
         """Use the weights that were fitted without a set, once they are wanted."""
-        folds = [number for number, fold in enumerate(FOLDS) if name in fold]
 
-        def held_out() -> dict[str, np.ndarray]:
-            if not (path := self.folder / f"without-{folds[0]}.npz").exists():
+        def fitted(file: str, script: str) -> Path:
+            if not (path := self.folder / file).exists():
                 raise click.ClickException(
-                    f'{name} needs "python -m benchmarks.fit" first, with this --cache.'
+                    f'{name} needs "python -m benchmarks.{script}" first, with this --cache.'
                 )
-            return networks.read_weights(path)
+            return path
 
-        return patch.object(networks, "shipped_weights", held_out) if folds else nullcontext()
+        def for_terms() -> dict[str, np.ndarray]:
+            return networks.read_weights(fitted(f"without-{folds[0]}.npz", "fit"))
+
+        def for_pairs() -> Weights:
+            return json.loads(fitted(HELD_OUT_PAIR_WEIGHTS, "fit_pairs").read_bytes())
+
+        patches = ExitStack()
+        if folds := [number for number, fold in enumerate(FOLDS) if name in fold]:
+            patches.enter_context(patch.object(networks, "shipped_weights", for_terms))
+        if name == PAIRS_FITTED_ON:
+            patches.enter_context(patch.object(judge, "shipped_weights", for_pairs))
+        return patches
 
 
 def f1(

@@ -1,12 +1,11 @@
-"""Fit the weights for relations."""
+"""Fit the weights for relations, and another set that leaves out the corpus that those rest on."""
 
 import json
 import logging
+import pickle
 import random
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from statistics import mean
 from typing import NamedTuple
 
 import click
@@ -14,137 +13,124 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from benchmarks.corpora import Corpora, Seeds
+from benchmarks.corpora import HELD_OUT_PAIR_WEIGHTS, PAIRS_FITTED_ON, Corpora, Seeds
 from benchmarks.relations import PairGold
 from bootie.learn.views import Weights
 from bootie.loop.lexicon import best_first
-from bootie.tasks.relations.agreement import WEIGHTS_FILE, Chooser, PairAgreement
+from bootie.tasks.relations.judge import WEIGHTS_FILE, Judge
 from bootie.tasks.relations.lexicon import LoadedPairs
 from bootie.tasks.terms.lexicon import LoadedTerms
 
-EPISODES = {"conll04": 12, "redocred": 20}
-RELATIONS, ITERATIONS, QUOTA = 25, 7, 5
+PLAIN = {"encoder": "none", "model": "blank:en"}
+#: For each set, how the project of each episode is made.
+EPISODES: dict[str, list[dict[str, str]]] = {
+    "redocred": [{}] * 6 + [{"encoder": "none"}, PLAIN],
+    "conll04": [{}, {}, {"encoder": "none"}, PLAIN],
+    "scier": [{}],
+}
+RELATIONS, AT_ONCE = 36, 6
+# Of each relation's candidates, the first so many are taken, and as many of the next so many.
+FIRST, NEXT = 50, 600
 PENALTY = 30
-# No practice run has the first two, and in plainer text than theirs the last tells.
-SET_BY_JUDGEMENT = ("a seed pattern", "have their slots' labels", "a member's pattern, with words")
+SET_BY_JUDGEMENT = ("a seed pattern", "more like what was rejected")  # No episode has these.
 
 
 class Examples(NamedTuple):
-    features: dict[tuple[str, str], np.ndarray]  # By view and name.
+    features: dict[str, np.ndarray]
+    limit: np.ndarray
     is_right: np.ndarray
 
 
-def episodes(gold: PairGold, number: int) -> Iterator[Seeds]:
-    chance, labels = random.Random(0), gold.commonest(RELATIONS)
-    for draw in range(number):
-        chosen = chance.sample(labels, (5, 1, 5, 2)[draw % 4])
-        yield gold.random_seeds(chosen, draw, chance.choice([4, 10, 10]))
+def drawn_seeds(gold: PairGold, draw: int) -> Seeds:
+    """Take each of the commonest relations in turn, with five seeds or ten."""
+    labels = gold.commonest(RELATIONS)
+    random.Random(draw * AT_ONCE // len(labels)).shuffle(labels)
+    return gold.random_seeds(
+        (2 * labels)[draw * AT_ONCE % len(labels) :][: min(AT_ONCE, len(labels))],
+        draw,
+        5 + draw % 2 * 5,
+    )
 
 
-def practise(
-    relations: LoadedPairs, gold: PairGold, weights: dict[str, Weights]
-) -> tuple[float, list[Examples]]:
-    """Run the loop with nothing stored, and return its yield and samples of what it weighed."""
-    corpus, lexicon, chance = relations.corpus, relations.lexicon(), np.random.default_rng(0)
-    method = PairAgreement(relations.views)
-    method.weights, found, right = weights, [], 0
+def examples(judge: Judge, gold: PairGold) -> Examples:
+    corpus, guidance = judge.candidates.corpus, judge.profile.guidance
+    is_new = (corpus.teaches & ~guidance.stated(corpus))[judge.rows]
+    ranked = best_first(100 * judge.promise, is_new, FIRST + NEXT)
+    chosen = np.r_[ranked[:FIRST], np.random.default_rng(0).permutation(ranked[FIRST:])[:FIRST]]
+    judge.read(chosen)
+    pairs = map(corpus.pair, corpus.item[judge.rows[chosen]])
+    rows = ({"head": head, "tail": tail, "label": guidance.label} for head, tail in pairs)
+    views = judge.features().values()
+    return Examples(
+        {name: values[chosen] for view in views for name, values in view.items()},
+        judge.limit()[chosen],
+        np.array(list(map(gold.is_right, rows)), bool),
+    )
 
-    def is_right(label: int, item: int) -> bool:
-        head, tail = corpus.pair(item)
-        return gold.is_right({"head": head, "tail": tail, "label": lexicon.labels[label]})
 
-    for _ in range(ITERATIONS):
-        chooser = Chooser(relations.views, lexicon, relations.types(), method, QUOTA)
-        scores = chooser.scores
-        assert scores.scored is not None
-        items, drawn = corpus.item[scores.scored], []
-        for label, row in enumerate(chooser.by_statement[:, scores.scored]):
-            ranked = best_first(row, lexicon.open[label, items] & (row > 0), 400)
-            if lexicon.iteration % 3 == 1 and len(ranked):
-                places = np.r_[
-                    ranked[:12], chance.choice(ranked[:80], 20), chance.choice(ranked, 15)
-                ]
-                drawn += [(label, place) for place in np.unique(places).tolist()]
-        if drawn:
-            shape, at = (len(lexicon.labels), len(items)), tuple(np.array(drawn).T)
-            features = {
-                (view, name): np.broadcast_to(values, shape)[at].astype(np.float32)
-                for view, view_features in scores.features.items()
-                for name, values in view_features.items()
-            }
-            found.append(
-                Examples(features, np.array([is_right(n, items[place]) for n, place in drawn]))
-            )
-        proposal = chooser.proposal()
-        right += sum(is_right(choice.label, choice.index_) for choice in proposal.items)
-        lexicon = lexicon.after(corpus, proposal)
-    return right / (ITERATIONS * QUOTA * len(lexicon.labels)), found
+def episodes(corpora: Corpora, name: str) -> Iterator[Examples]:
+    """Each is kept in the cache."""
+    gold = PairGold(corpora.records(name))
+    for draw, options in enumerate(EPISODES[name]):
+        if not (path := corpora.folder / f"{name}-{draw}.pairs").exists():
+            with corpora.project(name, drawn_seeds(gold, draw), **options) as project:
+                loaded = LoadedTerms(project.db)
+                loaded.refresh()
+                judges = LoadedPairs(loaded).refreshed().scored.judges
+                path.write_bytes(pickle.dumps([tuple(examples(each, gold)) for each in judges]))
+                with project.db.atomic():
+                    loaded.save_vectors()
+        yield from map(Examples._make, pickle.loads(path.read_bytes()))
 
 
 def fit(found: Sequence[Examples], old: Weights) -> Weights:
-    """Fit a logistic regression in which every feature keeps the sign that it has."""
-    names = [(view, name) for view, features in old.items() for name in features]
-    found = [batch for batch in found if set(names) <= set(batch.features)]
-    features = np.concatenate(
-        [np.column_stack([b.features[name] for name in names]) for b in found]
-    )
-    is_right = np.concatenate([batch.is_right for batch in found])
+    """Fit a logistic regression, times each limit. Every weight keeps its sign."""
+    start = {name: weight for view in old.values() for name, weight in view.items()}
+    features = np.vstack([np.column_stack([each.features[n] for n in start]) for each in found])
+    limit = np.concatenate([each.limit for each in found]).clip(0.02, 0.999)
+    is_right = np.concatenate([each.is_right for each in found])
     scale = np.where(features.std(axis=0) > 1e-3, features.std(axis=0), 1)
-    features = (features / scale).astype(np.float64)
+    features, penalty = features / scale, PENALTY * np.array([n != "constant" for n in start])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = features @ weights
-        value = np.sum(np.logaddexp(0, odds) - is_right * odds) + PENALTY * weights @ weights / 2
-        return value, features.T @ (expit(odds) - is_right) + PENALTY * weights
+        linked = expit(features @ weights)
+        chance = linked * limit
+        value = -np.log(np.where(is_right, chance, 1 - chance)).sum() + penalty @ weights**2 / 2
+        slopes = (chance - is_right) * (1 - linked) / (1 - chance)
+        return value, features.T @ slopes + penalty * weights
 
-    start = np.array([old[view][name] for view, name in names])
-    bounds = [
-        _bounds(name, weight, unit)
-        for (_, name), weight, unit in zip(names, start, scale, strict=True)
-    ]
-    fitted = minimize(loss, start * scale, jac=True, method="L-BFGS-B", bounds=bounds).x / scale
-    weights: Weights = {view: {} for view in old}
-    for (view, name), weight in zip(names, fitted, strict=True):
-        weights[view][name] = round(float(weight), 2)
-    return weights
+    scaled = np.array(list(start.values())) * scale
+    bounds = list(map(_bounds, start, scaled, scale, strict=True))
+    fitted = minimize(loss, scaled, jac=True, method="L-BFGS-B", bounds=bounds).x / scale
+    new = dict(zip(start, fitted.round(2).tolist(), strict=True))
+    return {view: {name: new[name] for name in names} for view, names in old.items()}
 
 
 def _bounds(name: str, weight: float, unit: float) -> tuple[float | None, float | None]:
     if name in SET_BY_JUDGEMENT:
-        return weight * unit, weight * unit
+        return weight, weight
     if name == "constant":
         return None, None
-    least = 0.01 * unit
-    return (least, None) if weight > 0 else (None, -least)
+    return (0.01 * unit, None) if weight > 0 else (None, -0.01 * unit)
 
 
 @click.command()
 @click.option("--data", required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--rounds", default=2)
-@click.option("--without", multiple=True, type=click.Choice(list(EPISODES)), help="Hold out a set.")
-@click.option("--cache", type=click.Path(path_type=Path), help="Keep the parses here.")
-def main(data: Path, rounds: int, without: tuple[str, ...], cache: Path | None) -> None:
-    """Refit bootie/tasks/relations/weights.json on the train parts of the corpora in DATA."""
+@click.option(
+    "--cache", required=True, type=click.Path(path_type=Path), help="That of benchmarks.fit."
+)
+def main(data: Path, cache: Path) -> None:
+    """Rewrite bootie/tasks/relations/weights.json, and put the held-out weights in CACHE."""
     logging.getLogger("bootie").setLevel(logging.ERROR)
-    weights = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-    found: list[Examples] = []
-    with tempfile.TemporaryDirectory() as folder:
-        corpora = Corpora(data, cache or Path(folder))
-        for _ in range(rounds):
-            for set_name in sorted(set(EPISODES) - set(without)):
-                gold, yields = PairGold(corpora.records(set_name, "train")), []
-                for seeds in episodes(gold, EPISODES[set_name]):
-                    with corpora.project(set_name, seeds, "train") as project:
-                        loaded = LoadedTerms(project.db)
-                        loaded.refresh()
-                        share, batches = practise(LoadedPairs(loaded).refreshed(), gold, weights)
-                        with project.db.atomic():
-                            loaded.embeddings.save()
-                    yields.append(share)
-                    found += batches
-                click.echo(f"{set_name}: yield {mean(yields):.3f}")
-            weights = {name: fit(found, old) for name, old in weights.items()}
-    Path(str(WEIGHTS_FILE)).write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+    old = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+    others = [name for name in EPISODES if name != PAIRS_FITTED_ON]
+    for names, path in (
+        (others, cache / HELD_OUT_PAIR_WEIGHTS),
+        ([PAIRS_FITTED_ON], Path(str(WEIGHTS_FILE))),
+    ):
+        found = [each for name in names for each in episodes(Corpora(data, cache), name)]
+        path.write_text(json.dumps(fit(found, old), indent=2) + "\n", encoding="utf-8")
+        click.echo(f"Wrote {path}.")
 
 
 if __name__ == "__main__":

@@ -145,7 +145,7 @@ def outcomes(episodes: Iterable[Episode], weights: Arrays) -> Iterator[Outcome]:
     for text, lessons, rivals, hidden, guesses in second_inputs(episodes, weights):
         views, inputs = text.views, zip(hidden, guesses, lessons, strict=True)
         odds = (finder.second_odds(weights, own, guess, it.about) for own, guess, it in inputs)
-        mentions = [finder.mentions_from(views, each) for each in odds]
+        mentions = [finder.mentions_from(views.tokens, each) for each in odds]
         if not all(each.spans.size for each in mentions):
             continue
         strings = Strings(views, mentions)

@@ -18,7 +18,7 @@ def no_terms(has_relations: bool) -> BootieError:
         return no_seeds()
     return BootieError(
         "This needs labels of terms, and the project has only relations.\n"
-        'Add some, as in "bootie add --seeds people.txt". "bootie tag" finds relations without.'
+        'Add some, as in "bootie add --seeds people.txt". "bootie tag" and spacy-model need none.'
     )
 
 

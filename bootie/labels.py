@@ -7,16 +7,19 @@ import tomllib
 import unicodedata
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Any
 
 from bootie.errors import BootieError, quoted
 
 FILE_NAME = "labels.toml"
-Declarations = dict[str, dict[str, list[str]]]
+Declarations = dict[str, dict[str, list[Any]]]
 
 SIDES = ("head", "tail")
 #: For each cardinality, the sides whose terms may have only one partner.
 CARDINALITIES = {"many-to-many": (), "many-to-one": (0,), "one-to-many": (1,), "one-to-one": (0, 1)}
-_KEYS = ("contains", "overlaps", *SIDES, "cardinality")
+#: The keys that name no label, and what each may be.
+_CHOICES: dict[str, Collection[object]] = {"cardinality": CARDINALITIES, "symmetric": (True, False)}
+_KEYS = ("contains", "overlaps", *SIDES, *_CHOICES)
 _EXAMPLE = 'Write a table for each label, as in [places] and then contains = ["cities"].'
 
 
@@ -44,16 +47,19 @@ class Coupling:
         declared = self.declarations.get(relation, {}).get("cardinality", ["many-to-many"])
         return CARDINALITIES[declared[0]]
 
+    def is_symmetric(self, relation: str) -> bool:
+        return any(self.declarations.get(relation, {}).get("symmetric", ()))
+
     def check_relations(self, is_relation: dict[str, bool]) -> None:
         """Insist that only relations have arguments, and that those are labels of terms."""
         for label, table in self.declarations.items():
             has_sides = any(key in table for key in _KEYS[2:])
             if has_sides and is_relation.get(label) is False:
                 raise BootieError(
-                    f'{FILE_NAME}: "{label}" has a head, tail or cardinality, but is no relation.\n'
+                    f'{FILE_NAME}: "{label}" has what only a relation can, but is no relation.\n'
                     "Give it pairs as seeds, with a tab between their terms."
                 )
-            for key in set(table) - {"cardinality"}:
+            for key in set(table) - set(_CHOICES):
                 wanted = False if key in SIDES else is_relation.get(label)
                 if wrong := [
                     n for n in table[key] if {is_relation.get(n), wanted} == {True, False}
@@ -86,7 +92,7 @@ def read_declarations(paths: Iterable[Path], labels: Collection[str]) -> Declara
         # A label may have seeds that were left out this time, or only the labels within it.
         known = {*labels, *(sibling.stem for sibling in path.parent.iterdir())}
         known |= {label for label, table in found.items() if table.get("contains")}
-        lists = (v for table in found.values() for key, v in table.items() if key != "cardinality")
+        lists = (v for table in found.values() for key, v in table.items() if key not in _CHOICES)
         named = {*found, *(name for names in lists for name in names)}
         if unknown := sorted(named - known):
             raise BootieError(
@@ -101,16 +107,21 @@ def read_declarations(paths: Iterable[Path], labels: Collection[str]) -> Declara
     return declarations
 
 
-def _declaration(path: Path, label: str, table: object) -> dict[str, list[str]]:
+def _declaration(path: Path, label: str, table: object) -> dict[str, list[Any]]:
     if isinstance(table, dict) and set(table) <= set(_KEYS):
         lists = {key: value if isinstance(value, list) else [value] for key, value in table.items()}
-        is_text = all(isinstance(name, str) for names in lists.values() for name in names)
+        is_allowed = all(
+            value in list(_CHOICES[key]) if key in _CHOICES else isinstance(value, str)
+            for key, values in lists.items()
+            for value in values
+        )
         is_single = all(len(lists[key]) == 1 for key in _KEYS[2:] if key in lists)
-        if is_text and is_single and set(lists.get("cardinality", ())) <= set(CARDINALITIES):
+        if is_allowed and is_single:
             return lists
     raise BootieError(
         f'{path}: "{label}" may only have "contains" and "overlaps", each a list of labels, and if '
-        'it is a relation "head" and "tail", each one label, and "cardinality", one of '
+        'it is a relation "head" and "tail", each one label, "symmetric", true or false, and '
+        '"cardinality", one of '
         f"{quoted(list(CARDINALITIES))}.\n{_EXAMPLE}"
     )
 

@@ -244,6 +244,7 @@ class Training(NamedTuple):
     unknown_tokens: int
     gold_mentions: int
     is_fast: bool  # Whether it tags without the encoder.
+    relations: Sequence[str] = ()
 
 
 class Evaluation(NamedTuple):

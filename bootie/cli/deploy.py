@@ -100,6 +100,8 @@ def train(project: Project, gold: tuple[str, ...], **arguments: Any) -> None:
         say(f"  {label}: {count(mentions, 'mention')}")
     if learned.mentions:
         say(f"  left as unknown: {count(learned.unknown_tokens, 'token')}")
+    if learned.relations:
+        say(f"  relations: {', '.join(learned.relations)}")
 
 
 @click.command()

@@ -143,6 +143,10 @@ def explanation_lines(explanation: Explanation) -> Iterator[str]:
             if views := step.detail.get("views"):
                 parts = ", ".join(f"{view} {part:+.1f}" for view, part in views.items())
                 yield f"  Each view's part, in log-odds: {parts}."
+            if wordings := step.detail.get("hypotheses"):
+                either = " or ".join(f'"{wording}"' for wording in wordings)
+                chance = step.detail["implied"]
+                yield f"  Its best statement implies {either} with a chance of {chance:.2f}."
             if "occurrences" in step.detail:
                 times, fitting = count(step.detail["occurrences"], "time"), step.detail["fitting"]
                 yield f"  It occurs {times}, and in {fitting:,} of them it reads like the seeds."

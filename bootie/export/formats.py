@@ -15,7 +15,16 @@ from bootie.results import Export
 
 # A folder is replaced only if it is an earlier pipeline, with nothing else in it.
 PIPELINE_FILES = {
-    *("bootie", "tagger.npz", "config.cfg", "meta.json", "tokenizer", "cfg", "vocab"),
+    *(
+        "bootie",
+        "bootie_relations",
+        "tagger.npz",
+        "config.cfg",
+        "meta.json",
+        "tokenizer",
+        "cfg",
+        "vocab",
+    ),
     *("key2row", "lookups.bin", "strings.json", "vectors", "vectors.cfg"),
 }
 

@@ -1,9 +1,8 @@
-"""The lexicon as patterns for spaCy's EntityRuler, and the tagger as a spaCy pipeline."""
+"""The lexicon as patterns for spaCy's EntityRuler."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from importlib.metadata import version
 from itertools import product
 from typing import Any
 
@@ -16,8 +15,7 @@ from bootie.export.formats import Request
 from bootie.export.tables import write_records
 from bootie.results import Export
 from bootie.store import aliases, connection, reports
-from bootie.tagging import component
-from bootie.tagging.stored import current_tagger, dictionary, to_bytes
+from bootie.tagging.stored import dictionary
 from bootie.tagging.tagger import Term
 from bootie.text.annotate import load_pipeline
 from bootie.text.words import GLUED_ENDING, term_key
@@ -93,20 +91,3 @@ def _pattern(cut: Iterable[tuple[str, str]], term: Term) -> list[dict[str, Any]]
 def _with_ending(words: Iterable[str], keeps_case: bool) -> dict[str, Any]:
     either = "|".join(map(re.escape, sorted(words)))
     return {"TEXT" if keeps_case else "LOWER": {"REGEX": f"^(?:{either}){GLUED_ENDING}"}}
-
-
-def write_pipeline(request: Request) -> Export:
-    nlp, tagger = blank_pipeline(request.db), current_tagger(request.db, request.untrained)
-    nlp.add_pipe(component.NAME).from_bytes(to_bytes(tagger, with_encoder=True))  # type: ignore[attr-defined]
-    needs = f"Needs bootie {version('bootie')} or later, installed from its source, not from PyPI."
-    nlp.meta |= {"name": "bootie_tagger", "description": needs}
-    nlp.to_disk(request.path)
-
-    kind, left_out = "accurate" if tagger.reads else "fast", []
-    if tagger.parses:
-        kind, model = "untrained", connection.settings(request.db)["model"]
-        if not model.startswith("blank:"):
-            left_out = [
-                f'{model}, which must be installed beside it; "bootie train" ends that need'
-            ]
-    return Export(f"the {kind} tagger, with {count(len(tagger.labels), 'label')},", left_out)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz import fuzz, process
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 from sqlite_utils import Database
 
 from bootie.errors import count
@@ -16,7 +17,7 @@ from bootie.store.texts import Place
 from bootie.text.spans import Spans
 from bootie.text.tokens import StoredTokens, Tokens
 
-LEAST_LIKENESS = 75
+LEAST_LIKENESS = 0.75  # One slip in four letters.
 
 logger = logging.getLogger(__name__)
 
@@ -75,12 +76,14 @@ def summed_up(db: Database, text: str, found: Iterable[Hits], limit: int) -> Sea
 def nearest(text: str, choices: Iterable[str], limit: int = 3) -> list[str]:
     """
     >>> nearest("jon smith", ["Joan Smythe", "John Smith", "Ada", "John Smith"])
-    ['John Smith', 'Joan Smythe']
+    ['John Smith']
+    >>> nearest("Oracle", ["race", "miracle", "Orcale"])
+    ['Orcale']
     """
     found = process.extract(
         text,
         list(dict.fromkeys(choices)),
-        scorer=fuzz.ratio,
+        scorer=OSA.normalized_similarity,
         processor=str.lower,
         score_cutoff=LEAST_LIKENESS,
         limit=limit,

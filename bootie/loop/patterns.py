@@ -6,13 +6,14 @@ from bootie.entries import DEFAULT_METHOD
 from bootie.loop.lexicon import Choice, Corpus, Lexicon, Status, best_first, holds
 
 PER_ITERATION = 5
-LEAST_PRECISION, WITHDRAW_BELOW = 0.8, 0.5
 # A pattern must reach this share of mentions that the label's other patterns miss.
 LEAST_NEW = 0.3
 MOST_SUPPORT, TELLING = 5, 0.4
 
 
 class PatternJudge:
+    least_precision, withdraw_below = 0.8, 0.5
+
     def __init__(self, corpus: Corpus, lexicon: Lexicon, probability: np.ndarray) -> None:
         self.corpus, self.lexicon = corpus, lexicon
         self._beliefs = belief = np.where(lexicon.members, 1, probability * lexicon.open)
@@ -35,7 +36,7 @@ class PatternJudge:
         held = holds(lexicon.patterns)
         columns, precisions = self._columns, self.precision[:, self._columns]
         worthy = (lexicon.patterns[:, columns] == Status.NONE) & readable[columns]
-        worthy &= (self.known[:, columns] >= 2) & (precisions >= LEAST_PRECISION)
+        worthy &= (self.known[:, columns] >= 2) & (precisions >= self.least_precision)
         worthy &= (precisions > lexicon.best_rival(precisions)) & ~lexicon.best_rival(
             held[:, columns]
         )
@@ -57,7 +58,9 @@ class PatternJudge:
         return promoted
 
     def withdrawals(self) -> list[Choice]:
-        failing = (self.lexicon.patterns == Status.PROMOTED) & (self.precision < WITHDRAW_BELOW)
+        failing = (self.lexicon.patterns == Status.PROMOTED) & (
+            self.precision < self.withdraw_below
+        )
         cause = "most of what it extracts no longer fits the label"
         return [
             self._choice(label, pattern, cause=cause) for label, pattern in np.argwhere(failing)

@@ -15,6 +15,7 @@ DEPTH = 5 / 6
 LARGEST_WEIGHT = 63
 #: For each kind of model, the number of its first position.
 FIRST_POSITIONS = {"bert": 0, "distilbert": 0, "roberta": 2, "xlm-roberta": 2, "camembert": 2}
+CLASSIFIER = [f"classifier.{a}.{b}" for a in ("dense", "out_proj") for b in ("weight", "bias")]
 _BERT_NAMES = {
     r"^\w*berta?\.": "",
     "transformer.layer": "encoder.layer",
@@ -53,7 +54,7 @@ class Weights:
 class Bert:
     """The graph takes embedded pieces, so that the table of embeddings is held only once."""
 
-    def __init__(self, config_file: Path, weights_file: Path) -> None:
+    def __init__(self, config_file: Path, weights_file: Path, classifies: bool) -> None:
         config = json.loads(config_file.read_text(encoding="utf-8"))
         if (kind := config.get("model_type")) not in FIRST_POSITIONS:
             raise ValueError(f"it is of the kind {kind}, not {' or '.join(FIRST_POSITIONS)}")
@@ -61,12 +62,14 @@ class Bert:
             raise ValueError(f"its activation is {config['hidden_act']}, not gelu")
         self._weights = weights = Weights(weights_file)
         self._heads = config.get("num_attention_heads") or config["n_heads"]
-        self._layers = round(DEPTH * (config.get("num_hidden_layers") or config["n_layers"]))
+        depth = 1 if classifies else DEPTH
+        self._layers = round(depth * (config.get("num_hidden_layers") or config["n_layers"]))
         self._epsilon = config.get("layer_norm_eps", 1e-12)
         self.pieces = weights["embeddings.word_embeddings.weight"].astype(np.float16)
         self.positions = weights["embeddings.position_embeddings.weight"][FIRST_POSITIONS[kind] :]
         if (types := "embeddings.token_type_embeddings.weight") in weights:
             self.positions = self.positions + weights[types][0]
+        self.classifier = {name: weights[name] for name in CLASSIFIER if classifies}
 
     def graph(self) -> bytes:
         self._nodes: list[Any] = []

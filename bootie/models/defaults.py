@@ -9,9 +9,11 @@ from pathlib import Path
 from bootie.errors import BootieError
 from bootie.parallel.installed import located
 
-#: For topics, senses and relations, which compare short texts; and for reading terms in context.
+#: For topics, senses and BREDS, which compare short texts; and for reading terms in context.
 PHRASES = "Xenova/all-MiniLM-L6-v2"
 ENGLISH, MULTILINGUAL = "google-bert/bert-base-cased", "google-bert/bert-base-multilingual-cased"
+#: For relations in English: it says whether one sentence follows from another.
+ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
 # spaCy's small pipelines are named for their language, and for news or else for web text.
 WEB_PIPELINES = ("en", "zh")
 

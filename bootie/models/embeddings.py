@@ -87,6 +87,11 @@ class Embeddings:
         name = self.settings.get("phrase_encoder")
         return load_encoder(name) if name else self.loaded()
 
+    @property
+    def identity(self) -> dict[str, str]:
+        """The settings by which a stored tagger finds this very encoder again."""
+        return {"encoder": self.encoder} | self.loaded().versions
+
     def loaded(self) -> Encoder:
         from bootie.models.encoder import load_encoder
 

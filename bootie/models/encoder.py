@@ -84,6 +84,14 @@ class Encoder:
         states = self._states([start, *(piece for own in pieces for piece in own[:most]), end])
         return np.add.reduceat(states[1:-1], sizes.cumsum() - sizes) / sizes[:, None]
 
+    def pair_state(self, first: str, second: str) -> np.ndarray:
+        """Read two texts together, and return the state that a classifier of pairs takes."""
+        opening, closing = (
+            self._pieces(text, MOST_PIECES_IN_CONTEXT // 2) for text in (first, second)
+        )
+        # As RoBERTa has it: two end marks stand between them.
+        return self._states([*opening, opening[-1], *closing[1:]])[0]
+
     def common_words(self) -> list[str]:
         """List the words in lower case that are one piece each."""
         pieces = (piece.lstrip("Ġ▁") for piece in self._tokenizer.get_vocab())
@@ -140,15 +148,15 @@ def _loaded(name: str, *_written: int) -> Encoder:
     return encoder
 
 
-def model_arrays(name: str) -> dict[str, np.ndarray]:
+def model_arrays(name: str, *, classifies: bool = False) -> dict[str, np.ndarray]:
     """Read all that it takes to run a model, from a folder or from the Hugging Face hub."""
-    if first_of(name, MODEL_FILES) == GRAPH_FILE:
+    if not classifies and first_of(name, MODEL_FILES) == GRAPH_FILE:
         arrays = {"graph": np.fromfile(fetch(name, GRAPH_FILE), np.uint8)}
     else:
         from bootie.models.bert import Bert
 
-        bert = Bert(fetch(name, CONFIG_FILE), fetch(name, WEIGHTS_FILE))
-        arrays = {"embeddings": bert.pieces, "positions": bert.positions}
+        bert = Bert(fetch(name, CONFIG_FILE), fetch(name, WEIGHTS_FILE), classifies)
+        arrays = {"embeddings": bert.pieces, "positions": bert.positions} | bert.classifier
         arrays["graph"] = np.frombuffer(bert.graph(), np.uint8)
     return arrays | {"tokenizer": np.fromfile(fetch(name, TOKENIZER_FILE), np.uint8)}
 

@@ -15,13 +15,14 @@ from huggingface_hub import (
 )
 from huggingface_hub.errors import HfHubHTTPError
 
-from bootie.models.defaults import ENGLISH, MULTILINGUAL, PHRASES
+from bootie.models.defaults import ENGLISH, ENTAILMENT, MULTILINGUAL, PHRASES
 
 # The default models are pinned, so that every machine gets the ones that bootie was fitted with.
 REVISIONS = {
     PHRASES: "751bff37182d3f1213fa05d7196b954e230abad9",
     ENGLISH: "cd5ef92a9fb2f889e972770a36d4ed042daf221e",
     MULTILINGUAL: "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
+    ENTAILMENT: "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
     "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
 }
 

@@ -60,7 +60,7 @@ def erase(db: Database, gone: Collection[Entry]) -> None:
         given,
     )
     db.execute("delete from training_gold where digest not in (select digest from documents)")
-    for table in ("tagger", "other_senses", "vectors"):
+    for table in ("tagger", "relation_tagger", "other_senses", "vectors"):
         db.execute(f"delete from {table}")
 
 

@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from sqlite_utils import Database
 
-FORMAT = 9
+FORMAT = 10
 
 # Every release takes the number of these rows as the format, and refuses one that is too high.
 _COUNT_FORMAT = f"""

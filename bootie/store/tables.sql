@@ -121,6 +121,13 @@ create table if not exists tagger (
     arrays blob not null
 );
 
+create table if not exists relation_tagger (
+    id integer primary key check (id = 1),
+    basis text not null,
+    settings text not null,
+    arrays blob not null
+);
+
 -- The mentions to which the tagger gave another label than their term's.
 create table if not exists other_senses (
     document integer not null references documents on delete cascade,

@@ -1,4 +1,4 @@
-"""The trained tagger. A project has at most one."""
+"""The trained taggers. A project has at most one for terms and one for relations."""
 
 import json
 from collections.abc import Iterable
@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from sqlite_utils import Database
 
 from bootie.store import connection
+
+TERMS, RELATIONS = "tagger", "relation_tagger"  # Their tables.
 
 
 class Sense(NamedTuple):
@@ -29,18 +31,24 @@ def basis(db: Database) -> str:
     return blake2b(json.dumps(db.execute(sql).fetchall()).encode(), digest_size=12).hexdigest()
 
 
-def save(db: Database, basis: str, settings: dict[str, Any], arrays: bytes) -> None:
+def save(
+    db: Database, basis: str, settings: dict[str, Any], arrays: bytes, table: str = TERMS
+) -> None:
     values = [basis, json.dumps(settings, sort_keys=True), arrays]
-    db.execute("insert or replace into tagger values (1, ?, ?, ?)", values)
+    db.execute(f"insert into {table} values (1, ?, ?, ?)", values)
+
+
+def clear(db: Database) -> None:
+    for table in (TERMS, RELATIONS, "other_senses"):
+        db.execute(f"delete from {table}")
 
 
 def save_senses(db: Database, senses: Iterable[Sense]) -> None:
-    db.execute("delete from other_senses")
     db.conn.executemany("insert or ignore into other_senses values (?, ?, ?, ?, ?)", senses)
 
 
-def read(db: Database) -> bytes | None:
-    row = db.execute("select arrays from tagger").fetchone()
+def read(db: Database, table: str = TERMS) -> bytes | None:
+    row = db.execute(f"select arrays from {table}").fetchone()
     return row[0] if row else None
 
 
@@ -63,5 +71,5 @@ def kept_gold(db: Database) -> tuple[list[str], bool]:
 
 def state(db: Database) -> str:
     """Say whether the tagger is "untrained", "trained" or "outdated"."""
-    row = db.execute("select basis from tagger").fetchone()
+    row = db.execute(f"select basis from {TERMS} union select basis from {RELATIONS}").fetchone()
     return "untrained" if row is None else "trained" if row[0] == basis(db) else "outdated"

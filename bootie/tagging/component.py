@@ -1,9 +1,10 @@
 """A tagger as a spaCy component. spaCy finds it through the package's entry point."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Protocol, Self, cast
 
 from spacy.language import Language
 from spacy.tokens import Doc, SpanGroup
@@ -13,25 +14,35 @@ from spacy.util import filter_spans, minibatch
 from bootie.errors import BootieError
 from bootie.results import Span
 from bootie.tagging import tagger
-from bootie.tagging.stored import from_bytes, to_bytes
+from bootie.tagging.stored import from_bytes
 
 NAME, FILE_NAME = "bootie", "tagger.npz"
+# "spacy package" lists a factory's package as a requirement, and PyPI's bootie is not this one.
+NO_PACKAGE = "<bootie>"
 
 
-class Component:
-    """Puts its spans in `doc.spans["bootie"]`, and in `doc.ents` unless a recogniser has that."""
+class HasLabels(Protocol):
+    @property
+    def labels(self) -> list[str]: ...
+
+
+class Stored[Model: HasLabels](ABC):
+    """A component whose tagger comes from an export."""
+
+    load: Callable[[bytes], Model]
 
     def __init__(self, nlp: Language, name: str) -> None:
         self._nlp, self.name = nlp, name
-        self._tagger: tagger.Tagger | None = None
+        self._tagger: Model | None = None
         self._stored = b""  # With its encoder, which a running tagger cannot give back.
 
     @property
-    def tagger(self) -> tagger.Tagger:
+    def tagger(self) -> Model:
         if self._tagger is None:
             raise BootieError(
-                'The "bootie" component has no tagger.\nMake a pipeline with "bootie export '
-                'spacy-model", and add it with nlp.add_pipe("bootie", source=spacy.load(FOLDER)).'
+                f'The "{self.name}" component has no tagger.\nMake a pipeline with "bootie export '
+                f'spacy-model", and add it with nlp.add_pipe("{self.name}", '
+                "source=spacy.load(FOLDER))."
             )
         return self._tagger
 
@@ -42,18 +53,15 @@ class Component:
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
 
-    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
-        for batch in minibatch(docs, batch_size):
-            taggings = self.tagger.tag([doc.text for doc in batch])
-            for doc, tagging in zip(batch, taggings, strict=True):
-                self._annotate(doc, tagging.spans)
-                yield doc
+    @abstractmethod
+    def pipe(self, docs: Iterable[Doc]) -> Iterator[Doc]: ...
 
     def to_bytes(self, **_: Any) -> bytes:
-        return self._stored or to_bytes(self.tagger)
+        self.tagger  # noqa: B018 (it refuses if there is none)
+        return self._stored
 
     def from_bytes(self, blob: bytes, **_: Any) -> Self:
-        self._tagger, self._stored = from_bytes(blob), blob
+        self._tagger, self._stored = self.load(blob), blob
         return self
 
     def to_disk(self, path: str | Path, **_: Any) -> None:
@@ -62,6 +70,19 @@ class Component:
 
     def from_disk(self, path: str | Path, **_: Any) -> Self:
         return self.from_bytes(Path(path, FILE_NAME).read_bytes())
+
+
+class Component(Stored[tagger.Tagger]):
+    """Puts its spans in `doc.spans["bootie"]`, and in `doc.ents` unless a recogniser has that."""
+
+    load = staticmethod(from_bytes)
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
+        for batch in minibatch(docs, batch_size):
+            taggings = self.tagger.tag([doc.text for doc in batch])
+            for doc, tagging in zip(batch, taggings, strict=True):
+                self._annotate(doc, tagging.spans)
+                yield doc
 
     def _annotate(self, doc: Doc, found: Sequence[Span]) -> None:
         is_blank = not doc.has_annotation("ENT_IOB")
@@ -72,9 +93,7 @@ class Component:
             doc.ents or doc.spans or any(map(doc.has_annotation, ("TAG", "POS", "DEP")))
         ):
             _split_tokens(doc, {edge for span in found for edge in (span.start, span.end)})
-        spans = [cast(DocSpan, doc.char_span(*span[:3], alignment_mode="expand")) for span in found]
-        details = {"scores": [s.score for s in found], "reasons": [s.reason for s in found]}
-        doc.spans[self.name] = SpanGroup(doc, name=self.name, spans=spans, attrs=details)
+        spans = doc.spans[self.name] = span_group(doc, self.name, found)
         if is_blank or is_at_home:
             free = [span for span in spans if not any(token.ent_type for token in span)]
             doc.set_ents([*doc.ents, *filter_spans(free)])
@@ -85,8 +104,13 @@ def make_component(nlp: Language, name: str) -> Component:
     return Component(nlp, name)
 
 
-# "spacy package" lists a factory's package as a requirement, and PyPI's bootie is not this one.
-make_component.__module__ = "<bootie>"
+make_component.__module__ = NO_PACKAGE
+
+
+def span_group(doc: Doc, name: str, found: Sequence[Span]) -> SpanGroup:
+    spans = [cast(DocSpan, doc.char_span(*span[:3], alignment_mode="expand")) for span in found]
+    details = {"scores": [s.score for s in found], "reasons": [s.reason for s in found]}
+    return SpanGroup(doc, name=name, spans=spans, attrs=details)
 
 
 def _split_tokens(doc: Doc, edges: set[int]) -> None:

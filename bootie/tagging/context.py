@@ -1,13 +1,14 @@
 """What the accurate tagger sees beyond the fast one's features: the encoder's states."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from bootie.models.embeddings import Embeddings
 from bootie.models.states import as_rows, passages, projected, read_passages
+from bootie.tagging.tagger import ENCODER, State, named_from
 from bootie.text.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -24,6 +25,21 @@ class Context:
     @property
     def encoder(self) -> Encoder:
         return self.own_encoder or Embeddings(self.settings, None).loaded()
+
+    def state(self) -> State:
+        return {"encoder": self.settings}, {"centre": self.centre, "state_weights": self.weights}
+
+    @classmethod
+    def from_state(cls, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self | None:
+        """An exported pipeline has the encoder's own arrays as well."""
+        if "encoder" not in values:
+            return None
+        context = cls(values["encoder"], arrays["centre"], arrays["state_weights"])
+        if own := named_from(ENCODER, arrays):
+            from bootie.models.encoder import Encoder
+
+            context.own_encoder = Encoder(own)
+        return context
 
     def scores(self, tokens: Tokens, states: np.ndarray, group: int) -> list[np.ndarray]:
         """Give tokens by traits, for what each of the `neighbours` adds."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache, reduce
 from itertools import chain
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -69,6 +69,10 @@ class Features:
         least = LEAST_COUNT if len(tokens) > SMALL_CORPUS else 1
         kept = np.concatenate([hashes[counts >= least] for hashes, counts in counted])
         return cls(arrays | {"features": np.unique(kept)}, tokenizer)
+
+    @classmethod
+    def from_state(cls, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
+        return cls({n: arrays[n] for n in ("features", "words", "cases")}, values["tokenizer"])
 
     def matrix(self, tokens: Tokens) -> sparse.csr_array:
         word, hashes = _word_features(tokens.words)

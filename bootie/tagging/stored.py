@@ -18,7 +18,7 @@ from bootie.parallel.workers import Workers, here_or_cluster, in_batches, in_wor
 from bootie.store import connection, reports, taggers
 from bootie.store.reports import Row
 from bootie.tagging.rules import Rule, RuleTagger
-from bootie.tagging.tagger import Dictionary, Tagger, Tagging, Term
+from bootie.tagging.tagger import ENCODER, Dictionary, State, Tagger, Tagging, Term
 from bootie.text.candidates import ONE_KIND
 
 # The lexicon's tagger parses, and so is worth a process for each core. A trained one is not.
@@ -26,7 +26,10 @@ PARSED_AT_ONCE, READ_AT_ONCE, TAGGED_AT_ONCE = 60_000, 30_000, 300_000
 # Only the default method's scores are probabilities.
 UNKNOWN_SCORE = 0.5
 FORMAT = 3
-ENCODER = "encoder."  # Opens the names of the encoder's arrays.
+OUTDATED = (
+    "The tagger is older than the lexicon, and of the changes since it heeds only your "
+    'rejections. Run "bootie train" again, or use the lexicon with --untrained.'
+)
 
 logger = logging.getLogger(__name__)
 
@@ -37,10 +40,7 @@ def current_tagger(db: Database, untrained: bool) -> Tagger:
         return rule_tagger(db)
     tagger = from_bytes(blob)
     if taggers.state(db) == "outdated":
-        logger.warning(
-            "The tagger is older than the lexicon, and of the changes since it heeds only your "
-            'rejections. Run "bootie train" again, or use the lexicon with --untrained.'
-        )
+        logger.warning(OUTDATED)
         known = tagger.dictionary
         tagger.dictionary = Dictionary(known.terms, rejections(db), known.expressions)
     return tagger
@@ -186,8 +186,21 @@ def _mostly(answers: Iterable[bool | None]) -> bool | None:
 
 def to_bytes(tagger: Tagger, *, with_encoder: bool = False) -> bytes:
     values, arrays = tagger.state()
-    values |= {"format": FORMAT, "is_trained": not tagger.parses}
-    named: dict[str, Any] = {"values": np.frombuffer(json.dumps(values).encode(), np.uint8)}
+    return packed(values | {"is_trained": not tagger.parses}, arrays, with_encoder=with_encoder)
+
+
+def from_bytes(blob: bytes) -> Tagger:
+    values, arrays = unpacked(blob)
+    if not values["is_trained"]:
+        return RuleTagger.from_state(values)
+    from bootie.tagging.trained import TrainedTagger
+
+    return TrainedTagger.from_state(values, arrays)
+
+
+def packed(values: dict[str, Any], arrays: dict[str, np.ndarray], *, with_encoder: bool) -> bytes:
+    text = json.dumps(values | {"format": FORMAT})
+    named: dict[str, Any] = {"values": np.frombuffer(text.encode(), np.uint8)}
     file, save = io.BytesIO(), np.savez_compressed
     if with_encoder and "encoder" in values:
         from bootie.models.encoder import model_arrays
@@ -200,20 +213,10 @@ def to_bytes(tagger: Tagger, *, with_encoder: bool = False) -> bytes:
     return file.getvalue()
 
 
-def from_bytes(blob: bytes) -> Tagger:
+def unpacked(blob: bytes) -> State:
     with np.load(io.BytesIO(blob), allow_pickle=False) as file:
         arrays = dict(file)
     values = json.loads(arrays.pop("values").tobytes())
     if values["format"] > FORMAT:
         raise BootieError("This tagger was made by a later bootie.\nUpgrade, or train it again.")
-    if not values["is_trained"]:
-        return RuleTagger.from_state(values)
-    from bootie.tagging.trained import TrainedTagger
-
-    tagger = TrainedTagger.from_state(values, arrays)
-    own = {n.removeprefix(ENCODER): array for n, array in arrays.items() if n.startswith(ENCODER)}
-    if tagger.context and own:
-        from bootie.models.encoder import Encoder
-
-        tagger.context.own_encoder = Encoder(own)
-    return tagger
+    return values, arrays

@@ -15,6 +15,7 @@ from bootie.text.tokens import Tokens
 from bootie.text.words import words_of
 
 State = tuple[dict[str, Any], dict[str, np.ndarray]]  # Plain values, and arrays.
+ENCODER = "encoder."  # Opens the names of the encoder's arrays.
 
 
 class Tagging(NamedTuple):
@@ -49,6 +50,11 @@ class Mark(NamedTuple):
     label: str
     score: float
     reason: str
+
+
+def named_from(prefix: str, arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Take the arrays of one part of a state."""
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
 
 
 def spans_of(marks: Sequence[Mark]) -> Spans:

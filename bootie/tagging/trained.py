@@ -142,8 +142,8 @@ class TrainedTagger:
         if self.casing:
             arrays |= zip(_CASING, map(np.asarray, self.casing), strict=True)
         if self.context:
-            values["encoder"] = self.context.settings
-            arrays |= {"centre": self.context.centre, "state_weights": self.context.weights}
+            own_values, own_arrays = self.context.state()
+            values, arrays = values | own_values, arrays | own_arrays
         return values | self.dictionary.state(), arrays | self.features.arrays
 
     @classmethod
@@ -151,14 +151,12 @@ class TrainedTagger:
         """One from format 8 has a single group, and no casing or context."""
         return cls(
             values["labels"],
-            Features({n: arrays[n] for n in ("features", "words", "cases")}, values["tokenizer"]),
+            Features.from_state(values, arrays),
             np.array(arrays["weights"], np.float32, ndmin=3),
             np.array(arrays["transitions"], ndmin=3),
             Dictionary.from_state(values),
             Casing(*(arrays[name] for name in _CASING)) if _CASING[0] in arrays else None,
-            Context(values["encoder"], arrays["centre"], arrays["state_weights"])
-            if "encoder" in values
-            else None,
+            Context.from_state(values, arrays),
         )
 
     def _find_group(

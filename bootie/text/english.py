@@ -59,6 +59,10 @@ SMALL_NUMBERS = (
     *("nineteen", "twenty"),
 )
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
+# A relation whose name ends in one of these reads as "[X] is … [Y]".
+ENDINGS_OF_RELATIONS = ("of", "in", "at", "on", "by", "for", "from", "to", "with", "as", "than")
+FOR_PEOPLE = ("he", "she")
+PERSONAL = (*FOR_PEOPLE, "it")
 RELATIVE_PRONOUNS = ("who", "whom", "whose", "which", "that")
 # A text always gives these a capital, so it cannot show that they are no part of a name.
 HONORIFICS = ("mr", "mrs", "ms", "dr", "prof", "sir", "mme")

@@ -1,4 +1,4 @@
-"""What can stand at either end of a relation: a name, a noun phrase, a number or a date."""
+"""What can stand at either end of a relation: a name, phrase, number, date or pronoun."""
 
 import re
 from collections.abc import Sequence
@@ -12,14 +12,15 @@ from bootie.patterns.links import SUBJECTS, matching
 from bootie.patterns.notation import OBJECT
 from bootie.patterns.pair_notation import BetweenPattern, PairPattern
 from bootie.text.candidates import Candidates, Names
-from bootie.text.english import COMPASS, LEGAL_FORMS, MONTH, PLACING, WEEKDAYS
-from bootie.text.hashes import extend_hashes
+from bootie.text.english import COMPASS, LEGAL_FORMS, MONTH, PERSONAL, PLACING, WEEKDAYS
+from bootie.text.hashes import among, extend_hashes
 from bootie.text.matching import PhraseIndex, find_terms
 from bootie.text.parsed import Pos
 from bootie.text.spans import Spans, following, lies_within, previous
 from bootie.text.tokens import Tokens
-from bootie.text.words import is_number
+from bootie.text.words import is_number, is_symbol
 
+MOST_CARRIED = 3  # Pronouns in a row.
 _DAY, _YEAR = re.compile(r"\d\d?(st|nd|rd|th)?"), re.compile(r"1\d{3}|2[01]\d\d")
 
 
@@ -30,6 +31,8 @@ class Sort(IntEnum):
     DATE = 3
     ADDRESS = 4  # Two names and a comma: "Paris, Texas".
     HALF = 5  # Of a name that begins with another: "Acme" and "Roadster" in "Acme Roadster".
+    PRONOUN = 6  # One that carries on the subject before it.
+    LEARNED = 7  # Any other span that is likely to fill a slot.
 
 
 class Arguments:
@@ -42,9 +45,13 @@ class Arguments:
         candidates: Candidates,
         given_terms: Sequence[str],
         given_patterns: Sequence[PairPattern],
-        like: Arguments | None,
+        likely: Spans,
+        independent: np.ndarray | None,
     ) -> None:
-        """For new text, `like` is the project's own arguments, and each document stands alone."""
+        """The `likely` spans are taken as they are, beside those that the rules find.
+
+        For new text, `independent` is the project's own, and each document stands alone.
+        """
         self.tokens, self.names = tokens, names
         dates, numbers = dates_and_numbers(tokens)
         in_date = dates.cover(len(tokens))
@@ -73,7 +80,10 @@ class Arguments:
             spans.where(~lies_within(spans, longer))
             for spans in (whole_names, candidates.spans.where(is_free & ~candidates.is_name))
         )
+        likely = likely.where(likely.total(~tokens.is_stop_word | tokens.form_is(is_symbol)) > 0)
+        pronouns, subjects = carried_subjects(tokens, whole_names)
         groups = [
+            (Sort.PRONOUN, pronouns),
             (Sort.DATE, dates),
             (Sort.NUMBER, numbers),
             (Sort.ADDRESS, addresses),
@@ -82,22 +92,33 @@ class Arguments:
             (Sort.NAME, given.where(is_given_name)),
             (Sort.COMMON, given),
             (Sort.COMMON, _mistagged(tokens, taken, given_patterns)),
+            (Sort.LEARNED, likely),
             (Sort.HALF, halves),
         ]
         spans = Spans.joined(*(group for _, group in groups))
         first = np.unique(spans.code, return_index=True)[1]
         self.spans = spans.where(first)
         self.sort = np.repeat([sort for sort, _ in groups], [g.size for _, g in groups])[first]
-        self.is_name = np.isin(self.sort, (Sort.NAME, Sort.ADDRESS, Sort.HALF))
+        self.is_name = np.isin(self.sort, (Sort.NAME, Sort.ADDRESS, Sort.HALF, Sort.PRONOUN))
+        self.is_name |= (self.sort == Sort.LEARNED) & tokens.has_capital[self.spans.start]
         self.is_given = np.isin(self.spans.code, given.code)
+        self.is_likely = among(self.spans.code, likely.code) | self.is_given
         self.hashes = tokens.hashes(self.spans)
         named = np.flatnonzero(self.sort == Sort.NAME)
-        independent = like.independent if like else self.hashes[self.is_given]
-        meant, found = full_names(tokens, names, self.spans.where(named), independent, like is None)
+        known = self.hashes[self.is_given] if independent is None else independent
+        meant, found = full_names(
+            tokens, names, self.spans.where(named), known, learns=independent is None
+        )
         self.independent: np.ndarray = found
         #: The argument that each stands for: itself, or the full name that it shortens.
         self.meant = np.arange(self.spans.size)
         self.meant[named] = named[meant]
+        #: For a pronoun, the subject that it carries on. Any other argument is its own.
+        self.antecedent = np.arange(self.spans.size)
+        pronoun, subject = (np.searchsorted(self.spans.code, s.code) for s in (pronouns, subjects))
+        self.antecedent[pronoun] = subject
+        self.meant = self.meant[self.antecedent]
+        self.is_likely |= self.is_likely[self.meant]
         #: The hash of the term that each stands for.
         self.terms = self.hashes[self.meant]
 
@@ -117,6 +138,33 @@ class Arguments:
 
     def text(self, argument: int) -> str:
         return self.tokens.text(self.spans.start[argument], self.spans.end[argument])
+
+
+def carried_subjects(tokens: Tokens, names: Spans) -> tuple[Spans, Spans]:
+    """Find the pronouns that carry on a main subject, of their own sentence or the one before.
+
+    Also return the name that each stands for, as in "Acme is growing. It bought Brill".
+    """
+    at, is_pronoun = np.arange(len(tokens)), tokens.word_in(PERSONAL)
+    if any(tokens.parsed.relations):
+        is_subject = tokens.relation_in(SUBJECTS)
+        is_main = is_subject & (tokens.parsed.head[at + tokens.parsed.head] == 0)
+    else:
+        is_subject = is_main = tokens.opens_sentence
+    name_at = np.full(len(tokens), -1)
+    name, inside = names.positions()
+    name_at[inside] = name
+    pronouns = np.flatnonzero(is_pronoun & is_subject & ~tokens.is_shouted)
+    subjects = previous(np.maximum.accumulate(np.where(is_main, at + 1, 0)))[pronouns] - 1
+    is_near = (subjects >= 0) & (tokens.sentence[pronouns] - tokens.sentence[subjects] <= 1)
+    is_near &= tokens.parsed.document[pronouns] == tokens.parsed.document[subjects]
+    # "He" does not carry on "it".
+    is_near &= ~is_pronoun[subjects] | (tokens.word[pronouns] == tokens.word[subjects])
+    pronouns, subjects = pronouns[is_near], subjects[is_near]
+    for _ in range(MOST_CARRIED):
+        name_at[pronouns] = name_at[subjects]
+    pronouns = pronouns[name_at[pronouns] >= 0]
+    return Spans(pronouns, pronouns + 1), names.where(name_at[pronouns])
 
 
 def _without_weekdays(tokens: Tokens, names: Spans) -> Spans:

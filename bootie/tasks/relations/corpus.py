@@ -1,13 +1,14 @@
 """The corpus as ordered pairs of terms (items), their statements, and their patterns."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
-from bootie.entries import ARROW, GIVEN, HELD, REJECTED, SEED, Entry, is_relational
+from bootie.entries import ARROW, GIVEN, HELD, PROMOTED, REJECTED, SEED, Entry, is_relational
 from bootie.patterns.contexts import NOTHING
 from bootie.patterns.pair_notation import (
     BetweenPattern,
@@ -16,6 +17,7 @@ from bootie.patterns.pair_notation import (
     parse_pair_pattern,
 )
 from bootie.store.index import Stated
+from bootie.tagging.rules import Read
 from bootie.tasks.relations.arguments import Arguments, Sort
 from bootie.tasks.relations.statements import (
     BETWEEN,
@@ -27,9 +29,10 @@ from bootie.tasks.relations.statements import (
     between_matches,
 )
 from bootie.tasks.terms.corpus import TermCorpus
-from bootie.text.candidates import Candidates, Names
 from bootie.text.hashes import HashTable, extend_hashes, phrase_hash
-from bootie.text.tokens import StoredTokens, Tokens
+from bootie.text.matching import find_terms
+from bootie.text.spans import Spans
+from bootie.text.tokens import StoredTokens
 from bootie.text.words import words_of
 
 Pair = tuple[str, str]
@@ -38,37 +41,49 @@ NAMELESS_SHARE = 0.3
 Evidence = Mapping[tuple[str, str], set[str]]
 
 
+class Given(NamedTuple):
+    """The user's word on relations, whichever relation it is for."""
+
+    pairs: Sequence[Pair] = ()
+    patterns: Sequence[PairPattern] = ()
+    rejected_patterns: Sequence[PairPattern] = ()
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry]) -> Self:
+        def patterns(statuses: Collection[str]) -> list[PairPattern]:
+            keys = {e.key for e in entries if e.kind == "pattern" and e.status in statuses}
+            return list(map(parse_pair_pattern, sorted(keys)))
+
+        entries = [entry for entry in entries if is_relational(*entry[:2])]
+        pairs = {sides_of(e.text) for e in entries if e.kind == "pair" and e.status in GIVEN}
+        return cls(sorted(pairs), patterns(GIVEN), patterns([REJECTED]))
+
+
+class Habits(NamedTuple):
+    """What the project's corpus shows, and new text is too short to."""
+
+    sorts: Sorts
+    independent: np.ndarray  # The hashes of first words that are names by themselves.
+
+
 class PairCorpus:
-    """Like the terms task, it depends on the user's own pairs and patterns and nothing learned."""
-
-    arguments: Arguments
-
     def __init__(
-        self,
-        tokens: Tokens,
-        names: Names,
-        candidates: Candidates,
-        given_pairs: Sequence[Pair],
-        given_patterns: Sequence[PairPattern],
-        rejected_patterns: Sequence[PairPattern] = (),
-        like: PairCorpus | None = None,
+        self, text: Read, given: Given, likely: Spans, habits: Habits | None = None
     ) -> None:
-        """For new text, `like` is the project's own task."""
-        self.tokens, self.given_pairs, self.given_patterns = tokens, given_pairs, given_patterns
-        self.rejected_patterns = rejected_patterns
-        terms = sorted({term for pair in given_pairs for term in pair})
-        arguments = self.arguments = Arguments(
-            tokens, names, candidates, terms, given_patterns, like.arguments if like else None
-        )
-        self.sorts: Sorts = like.sorts if like else _sorts(arguments, given_pairs, given_patterns)
-        statements = self.statements = Statements(arguments, self.sorts, given_patterns)
+        """The `likely` spans are arguments, beside those that the rules find."""
+        self.tokens, self.given = text.tokens, given
+        terms = sorted({term for pair in given.pairs for term in pair})
+        independent = habits.independent if habits else None
+        arguments = self.arguments = Arguments(*text, terms, given.patterns, likely, independent)
+        self.habits = habits or Habits(_sorts(arguments, given), arguments.independent)
+        statements = self.statements = Statements(arguments, self.habits.sorts, given.patterns)
 
         # A short name stands for the full one, unless the user's pair has it short.
         written = statements.head, statements.tail
         head, tail = full = [arguments.meant[side] for side in written]
-        given = pair_hashes(given_pairs)
+        own = pair_hashes(given.pairs)
         for one, other in (written, (written[0], full[1]), (full[0], written[1]), full):
-            is_given = np.isin(_joined(arguments.hashes[one], arguments.hashes[other]), given)
+            is_given = np.isin(_joined(arguments.hashes[one], arguments.hashes[other]), own)
             head, tail = np.where(is_given, one, head), np.where(is_given, other, tail)
         #: For each statement, the arguments whose words name its pair.
         self.sides = head, tail
@@ -76,7 +91,7 @@ class PairCorpus:
             _joined(arguments.hashes[head], arguments.hashes[tail]), return_inverse=True
         )
         self.size, self._items = len(self.hashes), HashTable(self.hashes)
-        self.teaches = statements.is_fact & tokens.is_original[statements.extent.start]
+        self.teaches = statements.is_fact & text.tokens.is_original[statements.extent.start]
 
     def items_for(self, pairs: Sequence[Pair]) -> np.ndarray:
         """Return the item for each pair, or -1."""
@@ -133,7 +148,7 @@ class PairPatterns:
 
     def __init__(self, corpus: PairCorpus) -> None:
         statements = self._statements = corpus.statements
-        self._given = list(dict.fromkeys([*corpus.given_patterns, *corpus.rejected_patterns]))
+        self._given = list(dict.fromkeys([*corpus.given.patterns, *corpus.given.rejected_patterns]))
         given = np.array([phrase_hash(pattern.symbols) for pattern in self._given], np.uint64)
         own = statements.patterns.ravel()
         places = np.flatnonzero((own != NO_PATTERN) & ~np.isin(own, given))
@@ -172,13 +187,6 @@ class PairPatterns:
             *divmod(int(self._examples[column - len(self._given)]), len(SHAPES))
         )
 
-    def fitted_by(self, patterns: np.ndarray) -> np.ndarray:
-        """Mark, for each row of patterns, the statements that any of them fits."""
-        found = np.zeros((len(patterns), self.fits.shape[0]), bool)
-        for row, column in np.argwhere(patterns).tolist():
-            found[row, self.statements_of(column)] = True
-        return found
-
     def reach(self, column: int) -> np.ndarray:
         """Number what a pattern covers. A path does not make the same words needless."""
         return 2 * self.statements_of(column) + isinstance(self.pattern(column), PathPattern)
@@ -193,7 +201,9 @@ class PairPatterns:
         statements, (row, shape) = self._statements, np.divmod(self._examples, len(SHAPES))
         between = statements.between.where(row).total(statements.tokens.has_letter) > 0
         on_path = statements.words[row, 0] != NOTHING
-        has_word = np.where(shape == PATH, on_path, between & (shape == BETWEEN))
+        has_word = np.where(
+            shape == PATH, on_path, between & (shape == BETWEEN) & statements.is_near[row]
+        )
         return np.r_[np.ones(len(self._given), bool), has_word]
 
     @cached_property
@@ -216,11 +226,12 @@ def _joined(heads: np.ndarray, tails: np.ndarray) -> np.ndarray:
     return extend_hashes(heads ^ (heads >> np.uint64(31)), tails)
 
 
-def _sorts(arguments: Arguments, pairs: Sequence[Pair], patterns: Sequence[PairPattern]) -> Sorts:
+def _sorts(arguments: Arguments, given: Given) -> Sorts:
     """Most of a text's phrases are common nouns, so seeds with few save most of the work."""
+    pairs, patterns, _ = given
     if any(isinstance(pattern, PathPattern) for pattern in patterns):
         return Sorts(frozenset(Sort) - {Sort.ADDRESS, Sort.HALF}, needs_name=False)
-    used = {Sort.NAME, *arguments.sort[arguments.is_given].tolist()}
+    used = {Sort.NAME, Sort.PRONOUN, *arguments.sort[arguments.is_given].tolist()}
     used |= {Sort.HALF} if arguments.splits_given else set()
     may_be_plain = ~arguments.is_name | ~arguments.case_tells
     plain = set(arguments.hashes[arguments.is_given & may_be_plain].tolist())
@@ -246,31 +257,15 @@ def sides_of(text: str, separator: str = ARROW) -> tuple[str, str]:
     return head, tail
 
 
-def given_of(entries: Sequence[Entry]) -> list[Entry]:
-    """Pick out the user's word on relations, which is all that their task depends on."""
-    return sorted(
-        entry
-        for entry in entries
-        if is_relational(*entry[:2])
-        and (entry.status in GIVEN or (entry.kind, entry.status) == ("pattern", REJECTED))
-    )
-
-
-def pair_corpus(terms: TermCorpus, given: Sequence[Entry]) -> PairCorpus:
-    found = sorted({sides_of(entry.text) for entry in given if entry.kind == "pair"})
-    patterns = {(e.key, e.status) for e in given if e.kind == "pattern"}
-    wanted, rejected = (
-        list(map(parse_pair_pattern, sorted({k for k, s in patterns if (s == REJECTED) == is_out})))
-        for is_out in (False, True)
-    )
-    return PairCorpus(terms.tokens, terms.names, terms.candidates, found, wanted, rejected)
-
-
-def pair_corpus_with(
-    terms: TermCorpus, entries: Sequence[Entry], seeds: Sequence[Entry]
+def pair_corpus(
+    terms: TermCorpus, entries: Sequence[Entry], seeds: Sequence[Entry] = ()
 ) -> PairCorpus:
-    """Make the task as it would be with more seeds, so that all their matches are in it."""
-    return pair_corpus(terms, given_of([*entries, *(seed._replace(status=SEED) for seed in seeds)]))
+    """Make the corpus with no model, but with every statement of what is held or in `seeds`."""
+    entries = [*entries, *(seed._replace(status=SEED) for seed in seeds)]
+    text = Read(terms.tokens, terms.names, terms.candidates)
+    promoted = (e for e in entries if (e.kind, e.status) == ("pair", PROMOTED))
+    held = sorted({term for entry in promoted for term in sides_of(entry.text)})
+    return PairCorpus(text, Given.of(entries), find_terms(text.tokens, text.names, held))
 
 
 def statements_for(corpus: PairCorpus, kind: str, text: str) -> np.ndarray:

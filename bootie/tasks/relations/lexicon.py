@@ -1,128 +1,165 @@
 """A project's pairs in memory, and their part of an iteration."""
 
-from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any, Self
 
 import numpy as np
 
-from bootie.entries import ARROW, HELD, PROMOTED, WITHDRAWN, Entry, held_labels
+from bootie.entries import (
+    ARROW,
+    DEFAULT_METHOD,
+    GIVEN,
+    HELD,
+    PROMOTED,
+    REJECTED,
+    WITHDRAWN,
+    Entry,
+    held_labels,
+)
 from bootie.loop.findings import Findings, Name
 from bootie.loop.iteration import Quota, Step, inherited, nothing_promoted, unprotected
-from bootie.loop.lexicon import Choice, Lexicon, Status, read_lexicon
+from bootie.loop.lexicon import Choice, Lexicon, read_lexicon
+from bootie.models.defaults import language_of
 from bootie.patterns.pair_notation import parse_pair_pattern
 from bootie.results import Stop
 from bootie.seeds import identify_pair
-from bootie.store import connection, index
+from bootie.store import connection, index, log
 from bootie.store.log import Finding
 from bootie.store.texts import Place
-from bootie.tasks.relations.agreement import Chooser, PairAgreement, PairMethod
-from bootie.tasks.relations.corpus import PairCorpus, given_of, pair_corpus, sides_of
-from bootie.tasks.relations.features import Views
+from bootie.tasks.relations.chooser import Chooser, Scores
+from bootie.tasks.relations.corpus import PairCorpus, pair_corpus, sides_of
+from bootie.tasks.relations.guidance import Guidance
+from bootie.tasks.relations.hypotheses import Infer
+from bootie.tasks.relations.scored import ScoredPairs
 from bootie.tasks.relations.snowball import Snowball
 from bootie.tasks.relations.types import Types
+from bootie.tasks.terms.agreement import PROMOTE_FROM, WITHDRAW_BELOW
 from bootie.tasks.terms.corpus import TermCorpus
 from bootie.tasks.terms.lexicon import LoadedTerms
-from bootie.tasks.terms.methods import SNOWBALLS
+from bootie.tasks.terms.methods import SNOWBALLS, STRICT
 from bootie.tasks.terms.scored import ScoredTerms
 
 
 class LoadedPairs:
-    corpus: PairCorpus
-    index_of: Callable[[Entry], int | None]  # The item or pattern that an entry names, if any.
-    pattern_text: Callable[[int], str]
-
     def __init__(self, terms: LoadedTerms) -> None:
         self.terms, self.db = terms, terms.db
-        self._basis: tuple[object, list[Entry]] | None = None
+        self._basis: object = None
+        self._plain: PairCorpus | None = None
+        self._scored: ScoredPairs | None = None
 
     def refreshed(self) -> Self:
         """Catch up with the workspace for terms, which has caught up with the store."""
         self.entries, self.labels = self.terms.relational, held_labels(self.terms.relational)
-        given = given_of(self.entries)
-        if self.labels and (self.terms.tokens, given) != self._basis:
-            self.corpus, self._basis = (
-                pair_corpus(self.terms.corpus, given),
-                (self.terms.tokens, given),
-            )
-            self._methods: dict[str, PairMethod] = {}
-            self.__dict__.pop("views", None)
-            find = cache(self._find)
-            self.index_of = lambda entry: find(entry.kind, entry.key)
-            self.pattern_text = cache(lambda column: str(self.corpus.patterns.pattern(column)))
+        self.coupling = connection.coupling(self.db)
+        self.guidance = [Guidance.of(label, self.entries, self.coupling) for label in self.labels]
+        given = [e for e in (*self.terms.entries, *self.entries) if e.status in GIVEN]
+        slots = Types(self.labels, given, self.coupling).labels
+        self._labelled = [
+            sorted(e.text for e in given if (e.kind, e.label) == ("term", label)) for label in slots
+        ]
+        if (basis := (self.terms.tokens, self.guidance, self._labelled)) != self._basis:
+            self._basis, self._plain, self._scored = basis, None, None
         return self
 
-    @cached_property
-    def views(self) -> Views:
-        return Views(self.corpus, self.terms.embed)
+    @property
+    def plain(self) -> PairCorpus:
+        """The corpus with the arguments that rules find, and the user's own."""
+        if self._plain is None:
+            own = [entry for entry in self.entries if entry.status in (*GIVEN, REJECTED)]
+            self._plain = pair_corpus(self.terms.corpus, own)
+        return self._plain
 
-    def method(self, name: str) -> PairMethod:
-        """Return a method for relations. One that is only for terms leaves them to the default."""
-        name = name if name in SNOWBALLS else ""
-        if name not in self._methods:
-            self._methods[name] = Snowball(name, self.views) if name else PairAgreement(self.views)
-        return self._methods[name]
+    @property
+    def scored(self) -> ScoredPairs:
+        if self._scored is None:
+            terms = self.terms
+            states = terms.states if terms.embed else None
+            self._scored = ScoredPairs(
+                terms.corpus, self.plain, self.guidance, self._labelled, states, self.infer
+            )
+            self._plain = None  # It is large, and seldom wanted again.
+        return self._scored
 
-    def lexicon(self) -> Lexicon:
-        return read_lexicon(self.db, self.corpus, self.entries, self.index_of)
+    @property
+    def infer(self) -> Infer | None:
+        """The entailment model is English. A project with no encoder must work offline."""
+        from bootie.models.entailment import load_entailment
+
+        embeddings = self.terms.embeddings
+        if not self.terms.embed or language_of(embeddings.settings["model"]) != "en":
+            return None
+        model = load_entailment()
+        return partial(model, kept=embeddings) if model else None
+
+    def chooser(self, method: str, quota: Quota, also: Entry | None = None) -> Chooser:
+        """Score the pairs by a method. One that is only for terms leaves them to the default."""
+        corpus = self.plain if method in SNOWBALLS else self.scored.corpus
+        lexicon = read_lexicon(self.db, corpus, self.entries, partial(index_in, corpus))
+        most = quota.given(lexicon.most_promoted)
+        if method in SNOWBALLS:
+            scores = Snowball(method, corpus, self.terms.embed).scores(lexicon, self.guidance)
+        else:
+            item = also and index_in(corpus, also)
+            scores = self._by_default(lexicon, most, method, -1 if item is None else item)
+        return Chooser(scores, lexicon, self.types(), most)
 
     def types(self) -> Types:
-        return Types(self.labels, self.terms.entries + self.entries, connection.coupling(self.db))
+        return Types(self.labels, self.terms.entries + self.entries, self.coupling)
 
-    def text(self, item: int) -> str:
-        return ARROW.join(self.corpus.pair(item))
-
-    def held_pairs(self) -> Iterator[tuple[Entry, int]]:
-        """Yield the pairs that some relation holds and the corpus has, oldest first."""
-        for entry in self.entries:
-            is_held = entry.kind == "pair" and entry.status in HELD
-            if is_held and (item := self.index_of(entry)) is not None:
-                yield entry, item
+    def _by_default(self, lexicon: Lexicon, quota: int, method: str, also: int) -> Scores:
+        scored, is_strict = self.scored, method == STRICT
+        return Scores(
+            STRICT if is_strict else DEFAULT_METHOD,
+            scored.corpus,
+            scored.scores(lexicon, quota, is_strict, also),
+            PROMOTE_FROM,
+            WITHDRAW_BELOW,
+            [judge.profile.guidance.is_symmetric for judge in scored.judges],
+            detail=lambda label, statement: scored.judges[label].detail(statement),
+        )
 
     def vouching(self, term_labels: list[str], terms: TermCorpus | ScoredTerms) -> np.ndarray:
         """Labels by terms: the score of the best pair that has the term in a slot of that label."""
-        lexicon, slots = self.lexicon(), self.types().labels
+        slots, scores = self.types().labels, log.promotion_scores(self.db, DEFAULT_METHOD)
         found = np.zeros((len(term_labels), terms.size), np.float32)
-        for entry, item in self.held_pairs():
-            row = self.labels.index(entry.label)
-            score = 1 if lexicon.items[row, item] == Status.GIVEN else lexicon.confidence[row, item]
-            for label, key in zip(slots[2 * row :], entry.key.split("\t"), strict=False):
+        for entry in (e for e in self.entries if e.kind == "pair" and e.status in HELD):
+            score = 1 if entry.status in GIVEN else scores.get(("pair", entry.key, entry.label), 0)
+            own = slots[2 * self.labels.index(entry.label) :]
+            for label, key in zip(own, entry.key.split("\t"), strict=False):
                 if label in term_labels and (term := terms.find(key)) is not None:
                     place = term_labels.index(label), term
                     found[place] = max(found[place], score)
         return found
 
-    def _find(self, kind: str, key: str) -> int | None:
-        if kind == "pair":
-            (number,) = self.corpus.items_for([sides_of(key, "\t")])
-        else:
-            (number,) = self.corpus.patterns.columns_for([parse_pair_pattern(key)])
-        return None if number < 0 else int(number)
+
+def index_in(corpus: PairCorpus, entry: Entry) -> int | None:
+    """Return the item or pattern that an entry names, if the corpus has it."""
+    if entry.kind == "pair":
+        (number,) = corpus.items_for([sides_of(entry.key, "\t")])
+    else:
+        (number,) = corpus.patterns.columns_for([parse_pair_pattern(entry.key)])
+    return None if number < 0 else int(number)
 
 
-def pair_step(relations: LoadedPairs, lexicon: Lexicon, method_name: str, quota: Quota) -> Step:
-    most = quota.given(lexicon.most_promoted)
-    withdrawn = list(_vanished(relations, lexicon))
-    if not relations.corpus.size:
-        stop = None if withdrawn else Stop("no sentence of the corpus has two arguments", [])
-        return Step(lexicon.labels, withdrawn=withdrawn, stop=stop)
-    method = relations.method(method_name)
-    chooser = Chooser(relations.views, lexicon, relations.types(), method, most)
-    proposal = chooser.proposal()
+def pair_step(relations: LoadedPairs, method: str, quota: Quota) -> Step:
+    chooser = relations.chooser(method, quota)
+    corpus, lexicon, proposal = chooser.corpus, chooser.lexicon, chooser.proposal()
     findings = PairFindings(relations, chooser, proposal.patterns)
-    items = inherited(lexicon, proposal.items)
+    items, withdrawn = inherited(lexicon, proposal.items), list(_vanished(relations, chooser))
     withdrawn += [findings.withdrawn_item(c) for c in unprotected(lexicon, proposal, items)]
     if not items and not withdrawn:
-        return Step(
-            lexicon.labels, stop=nothing_promoted("pair", relations.text, lexicon, proposal)
-        )
+        stop = nothing_promoted("pair", lambda n: ARROW.join(corpus.pair(n)), lexicon, proposal)
+        if not corpus.size:
+            stop = Stop("no sentence of the corpus has two arguments", [])
+        return Step(lexicon.labels, stop=stop)
     return Step(
         lexicon.labels,
         [findings.item(choice) for choice in items],
         [findings.pattern(choice) for choice in proposal.patterns],
         withdrawn + [findings.withdrawn_pattern(c) for c in proposal.withdrawn_patterns],
         [],
-        {"pairs_per_iteration": most, "promote_pairs_from": method.promote_from},
+        {"pairs_per_iteration": chooser.quota, "promote_pairs_from": chooser.scores.promote_from},
     )
 
 
@@ -130,38 +167,38 @@ class PairFindings(Findings):
     def __init__(
         self, relations: LoadedPairs, chooser: Chooser, new_patterns: list[Choice]
     ) -> None:
-        held = {item: entry for entry, item in relations.held_pairs()}
+        pairs = (e for e in relations.entries if e.kind == "pair" and e.status in HELD)
+        held = {n: entry for entry in pairs if (n := index_in(chooser.corpus, entry)) is not None}
         super().__init__(chooser.lexicon, held, new_patterns)
-        self.relations, self.chooser, self.corpus = relations, chooser, relations.corpus
+        self.relations, self.chooser, self.corpus = relations, chooser, chooser.corpus
+        self._texts = cache(lambda pattern: str(self.corpus.patterns.pattern(pattern)))
 
     def item(self, choice: Choice) -> Finding:
         statements = len(self.corpus.statements_of(choice.index_))
         return super().item(choice._replace(detail=choice.detail | {"statements": statements}))
 
     def _finding(self, name: Name, choice: Choice, status: str) -> Finding:
-        detail = choice.detail | {"method": self.chooser.method.name}
+        detail = choice.detail | {"method": self.chooser.scores.method}
         return super()._finding(name, choice._replace(detail=detail), status)
 
     def _alike(self, choice: Choice) -> dict[str, Any]:
-        """Find the member whose wording has most in common with a pair's best statement."""
-        label, features = choice.label, self.relations.views.features
-        members = np.flatnonzero(
-            self.lexicon.members[label, self.corpus.item] & self.corpus.teaches
-        )
+        """Find the member that has most words in common with a pair's best statement."""
+        corpus, label = self.corpus, choice.label
+        members = np.flatnonzero(self.lexicon.members[label, corpus.item] & corpus.teaches)
         if not len(members):
             return {}
-        best = [self.chooser.best_statement(label, choice.index_)]
-        shared = sum(
-            (rows[members] @ rows[best].T).toarray() for rows in (features.path, features.surface)
+        best, between = self.chooser.best_statement(label, choice.index_), corpus.statements.between
+        is_shared = np.isin(
+            corpus.tokens.word, corpus.tokens.word[between.start[best] : between.end[best]]
         )
-        nearest = self._held[self.corpus.item[members[np.argmax(shared)]]]
-        return {"through": nearest.key, "alike": True}
+        likeness = between.where(members).total(is_shared) - corpus.statements.looseness[members]
+        return {"through": self._held[corpus.item[members[likeness.argmax()]]].key, "alike": True}
 
     def _name(self, item: int) -> Name:
         return identify_pair(*self.corpus.pair(item))
 
     def _pattern_text(self, pattern: int) -> str:
-        return self.relations.pattern_text(pattern)
+        return self._texts(pattern)
 
     def _extracted(self, pattern: int) -> np.ndarray:
         return np.unique(self.corpus.item[self.corpus.patterns.statements_of(pattern)])
@@ -175,12 +212,11 @@ class PairFindings(Findings):
         return len(found), list(dict.fromkeys(places))
 
 
-def _vanished(relations: LoadedPairs, lexicon: Lexicon) -> Iterator[Finding]:
+def _vanished(relations: LoadedPairs, chooser: Chooser) -> Iterator[Finding]:
     for entry in relations.entries:
         if entry.kind == "pair" and entry.status == PROMOTED:
-            item = relations.index_of(entry)
-            is_stated = item is not None and lexicon.available[item]
+            item = index_in(chooser.corpus, entry)
+            is_stated = item is not None and chooser.lexicon.available[item]
             if not is_stated and not index.is_outside_sample(relations.db, entry.key):
-                yield Finding(
-                    entry._replace(status=WITHDRAWN), 0.0, {"cause": "it is no longer stated"}
-                )
+                cause = "it is no longer stated, or its terms are no longer taken for whole"
+                yield Finding(entry._replace(status=WITHDRAWN), 0.0, {"cause": cause})

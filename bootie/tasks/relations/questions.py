@@ -4,6 +4,7 @@ import numpy as np
 
 from bootie.entries import DEFAULT_METHOD, Entry
 from bootie.errors import count
+from bootie.loop.iteration import Quota
 from bootie.loop.lexicon import best_first, known
 from bootie.loop.questions import (
     EXAMPLES,
@@ -17,18 +18,13 @@ from bootie.loop.questions import (
 )
 from bootie.results import Mention
 from bootie.seeds import identify_pair
-from bootie.tasks.relations.agreement import Chooser
-from bootie.tasks.relations.corpus import pair_corpus_with, statements_for
+from bootie.tasks.relations.corpus import pair_corpus, statements_for
 from bootie.tasks.relations.lexicon import LoadedPairs
 
 
 def pair_questions(relations: LoadedPairs) -> tuple[list[Asked], list[Asked]]:
-    corpus, lexicon, method = (
-        relations.corpus,
-        relations.lexicon(),
-        relations.method(DEFAULT_METHOD),
-    )
-    chooser = Chooser(relations.views, lexicon, relations.types(), method, NEXT_UP)
+    chooser = relations.chooser(DEFAULT_METHOD, Quota(NEXT_UP))
+    corpus, lexicon = chooser.corpus, chooser.lexicon
 
     def examples(label: int, item: int) -> list[Mention]:
         own = corpus.statements_of(item)
@@ -47,32 +43,36 @@ def pair_questions(relations: LoadedPairs) -> tuple[list[Asked], list[Asked]]:
     pairs = about_items(
         lexicon, chooser.by_pair, worth, lambda item: identify_pair(*corpus.pair(item)), examples
     )
-    return list(pairs), list(about_patterns(corpus, lexicon, relations.pattern_text, extractions))
+    patterns = about_patterns(
+        corpus, lexicon, lambda n: str(corpus.patterns.pattern(n)), extractions
+    )
+    return list(pairs), list(patterns)
 
 
 def why_not_pair(relations: LoadedPairs, sought: Entry, method: str) -> list[str]:
     kind, text = sought.kind, sought.text
-    corpus = pair_corpus_with(relations.terms.corpus, relations.entries, [sought])
+    corpus = pair_corpus(relations.terms.corpus, relations.entries, [sought])
     if not len(found := statements_for(corpus, kind, text)):
         return ["It matches nothing in the corpus. A pair's terms must be near in one sentence."]
     if not corpus.statements.is_fact[found].any():
         return ["Wherever it occurs, it is denied, asked or only supposed."]
     if not relations.labels:
         return ["The project has no relation yet."]
-    own, lexicon = relations.corpus, relations.lexicon()
+    pair = sought._replace(key=identify_pair(*corpus.pair(corpus.item[found[0]]))[1])
+    chooser = relations.chooser(method, Quota(1), also=pair if kind == "pair" else None)
+    own, lexicon, scores = chooser.corpus, chooser.lexicon, chooser.scores
     items = own.items_for([corpus.pair(item) for item in np.unique(corpus.item[found])])
     if kind == "pattern":
         return pattern_verdict(lexicon, items[items >= 0].tolist(), "pair")
     occurs = f"Its terms meet {count(len(found), 'time')}."
     if (item := items[0]) < 0:
         return [occurs, "It is no candidate: its terms are not whole, or are unlike the seeds'."]
-    chooser = Chooser(relations.views, lexicon, relations.types(), relations.method(method), 1)
     return [occurs] + [
-        f"For {label}, {chooser.method.name} now scores it {row[item]:.2f}, "
+        f"For {label}, {scores.method} now scores it {row[item]:.2f}, "
         + (
             f"but {obstacle}."
             if (obstacle := chooser.obstacle(number, item))
-            else f"and promotes from {chooser.method.promote_from}."
+            else f"and promotes from {scores.promote_from}."
         )
         if allowed[item]
         else f"For {label}, one of its terms has a label that does not fit."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bootie.patterns.contexts import NOTHING, head_tokens
-from bootie.patterns.links import Grammar, Paths, matching, shortest_paths
+from bootie.patterns.links import SUBJECT, Grammar, Paths, matching, shortest_paths
 from bootie.patterns.notation import END, NUMBER, SECOND_SLOT, SLOT, START
 from bootie.patterns.pair_notation import LINKS, BetweenPattern, PairPattern, PathPattern, step
 from bootie.tasks.relations.arguments import Arguments, Sort
@@ -18,10 +18,12 @@ from bootie.text.spans import Spans, previous
 from bootie.text.words import is_number
 
 LONG_LIST = 4
+MODIFIERS = {"compound", "amod", "nmod", "nummod", "poss"}
+COMPLEMENTS = {"dobj", "obj", "ccomp", "xcomp", "attr", "acomp"}
 # The shapes of pattern that each statement may have, as columns of `Statements.patterns`.
 PATH, BETWEEN, WITH_BEFORE, WITH_AFTER = SHAPES = range(4)
 NO_PATTERN = np.uint64(0)
-MOST_BETWEEN = 7
+MOST_BETWEEN, MOST_BETWEEN_LIKELY = 7, 24  # Tokens.
 
 
 class Sorts(NamedTuple):
@@ -35,26 +37,33 @@ class Statements:
     """Each array has an entry for each. Two arguments make two statements, one in each order."""
 
     def __init__(self, arguments: Arguments, sorts: Sorts, given: Sequence[PairPattern]) -> None:
-        """Join arguments of some sorts, where they are near, linked, or fit a given pattern."""
+        """Join arguments that are near, linked, or fit a given pattern.
+
+        They must be of the `sorts`, unless they are likely ones, which may also be further apart.
+        """
         self.arguments, self.tokens = arguments, arguments.tokens
         tokens, spans = self.tokens, arguments.spans
-        used = np.flatnonzero(np.isin(arguments.sort, list(sorts.used)))
+        used = np.flatnonzero(np.isin(arguments.sort, list(sorts.used)) | arguments.is_likely)
         factuality = Factuality(tokens)
         linked, paths = linked_pairs(arguments, used[arguments.sort[used] != Sort.HALF], factuality)
         matches = {p: between_matches(arguments, p) for p in given if isinstance(p, BetweenPattern)}
-        near = neighbours(arguments, used)
+        near = neighbours(arguments, used, MOST_BETWEEN)
         if sorts.needs_name:
+            is_sure = arguments.is_name | arguments.is_likely
             kept, has_name = (
-                arguments.is_name[[c >> 32, c & 0xFFFFFFFF]].any(axis=0) for c in (linked, near)
+                is_sure[[c >> 32, c & 0xFFFFFFFF]].any(axis=0) for c in (linked, near)
             )
             linked, paths, near = linked[kept], paths.where(np.asarray(kept)), near[has_name]
-        found = [linked, near, *matches.values()]
+        likely = np.flatnonzero(arguments.is_likely & (arguments.sort != Sort.PRONOUN))
+        far = neighbours(arguments, likely, MOST_BETWEEN_LIKELY)
+        found = [linked, near, far, *matches.values()]
         codes = np.concatenate(found)
         self._codes, first = np.unique(
             np.r_[codes, (codes & 0xFFFFFFFF) << 32 | codes >> 32], return_index=True
         )
         #: Arguments, by their number.
-        self.head, self.tail = self._codes >> 32, self._codes & 0xFFFFFFFF
+        self.sides = np.array([self._codes >> 32, self._codes & 0xFFFFFFFF])
+        self.head, self.tail = self.sides
         self.size = len(self.head)
         self.has_path = first < len(linked)
         self.steps, self.words, in_doubt = (
@@ -77,8 +86,12 @@ class Statements:
         leaves = (self.words < self.extent.start[:, None]) | (
             self.words >= self.extent.end[:, None]
         )
-        misleads = (leaves & (self.words != NOTHING)).any(axis=1)
-        misleads &= self.between.total(tokens.has_letter & ~tokens.is_stop_word) > 0
+        #: Whether a word of the path stands outside the arguments.
+        self.reaches_out = (leaves & (self.words != NOTHING)).any(axis=1)
+        has_word = self.between.total(tokens.has_letter & ~tokens.is_stop_word) > 0
+        last = spans.end[later] - 1
+        modifies = (tokens.relation_in(MODIFIERS) & (tokens.parsed.head > 0))[last]
+        misleads = self.misleads = (self.reaches_out | modifies & ~self.has_path) & has_word
         #: Whether the words between the arguments are few, and to be trusted.
         self.is_near = (self.between.length <= MOST_BETWEEN) & ~misleads
         places = {p: np.searchsorted(self._codes, codes) for p, codes in matches.items()}
@@ -107,41 +120,57 @@ class Statements:
         )
         for opening in (np.zeros(self.size, np.uint64), before):
             hashes = extend_hashes(opening, np.where(self.head_first, first, second))
-            for place in range(MOST_BETWEEN):
-                words = self.symbol_hashes.take(self.between.start + place, mode="clip")
-                hashes = _extended(hashes, words, place < self.between.length)
+            rows, length = np.arange(self.size), self.between.length
+            for place in range(MOST_BETWEEN_LIKELY):
+                rows = rows[length[rows] > place]
+                words = self.symbol_hashes[self.between.start[rows] + place]
+                hashes[rows] = extend_hashes(hashes[rows], words)
             columns.append(extend_hashes(hashes, np.where(self.head_first, second, first)))
         columns.append(extend_hashes(columns[BETWEEN], after))
         found = np.column_stack(columns)
-        found[~self.is_near, BETWEEN:] = found[self.between.length == 0, BETWEEN] = NO_PATTERN
+        found[~self.is_near, WITH_BEFORE:] = found[self.between.length == 0, BETWEEN] = NO_PATTERN
+        # However many they are, the words between are the only evidence where there is no path.
+        is_far = self.between.length > MOST_BETWEEN_LIKELY
+        found[~self.is_near & self.has_path | is_far, BETWEEN] = NO_PATTERN
         return found
 
     @cached_property
     def is_listed(self) -> np.ndarray:
         """Mark the statements whose arguments only stand side by side, in one role."""
-        shares_role = (self.steps[:, 0] ^ 1 == self.steps[:, 1]) & (self.steps[:, 2] == NOTHING)
-        # The parser often takes a long list of names for a chain of appositions.
         tokens, is_named = self.tokens, self.arguments.is_named
-        joins = tokens.word_in([",", "and"])
-        runs = Spans.runs(is_named | joins, tokens.opens_sentence)
-        runs = runs.where(runs.total(previous(joins) & is_named) >= LONG_LIST - 1)
+        is_comma, is_and = tokens.word_in(","), tokens.word_in(["and", "or"])
+        shares_role = (self.steps[:, 0] ^ 1 == self.steps[:, 1]) & (self.steps[:, 2] == NOTHING)
+        # The parser often takes "Paris, Texas" for a list, and a list for a chain of appositions.
+        shares_role &= self.between.total(~is_comma) > 0
+        runs = Spans.runs(is_named | is_comma | is_and, tokens.opens_sentence)
+        others = runs.total(previous(is_comma | is_and) & is_named)
+        has_and = runs.total(previous(is_and) & is_named) > 0
+        runs = runs.where(others + has_and >= LONG_LIST - 1)
         in_list = self.extent.total(~runs.cover(len(tokens))) == 0
         return shares_role | in_list & (self.between.length > 0)
+
+    @cached_property
+    def is_reciprocal(self) -> np.ndarray:
+        """Mark the statements such as "Ada and William married": two subjects, and no object."""
+        tokens = self.tokens
+        governor = np.arange(len(tokens)) + tokens.parsed.head
+        has_object = np.bincount(governor, tokens.relation_in(COMPLEMENTS), len(tokens)) > 0
+        is_shared = (self.steps[:, :2] // 2 == SUBJECT).all(axis=1) & self.is_listed
+        return is_shared & ~has_object[self.words[:, 0]]
+
+    @cached_property
+    def looseness(self) -> np.ndarray:
+        """How unlikely each is to say anything of its two arguments, whatever the relation."""
+        opens_name = np.zeros(len(self.tokens), bool)
+        opens_name[self.arguments.unbroken.start] = True
+        steps = ~self.has_path + 0.7 * (self.steps[:, -1] != NOTHING)
+        gap = np.log1p(self.between.total(opens_name)) + 0.05 * self.between.length
+        return (steps + gap + (self.is_listed & ~self.is_reciprocal)).astype(np.float32)
 
     @cached_property
     def reverse(self) -> np.ndarray:
         """The statement that has the same arguments in the other order."""
         return np.searchsorted(self._codes, self.tail << 32 | self.head)
-
-    @cached_property
-    def place(self) -> np.ndarray:
-        """A number that statements share if they differ only in order or in their boundaries."""
-        spans = self.arguments.spans
-        is_used = np.bincount(self.head, minlength=spans.size) > 0
-        reach = np.maximum.accumulate(spans.end * is_used)
-        stretch = ((spans.start >= previous(reach)) & is_used).cumsum()
-        ends = np.sort(stretch[[self.head, self.tail]], axis=0)
-        return np.unique(ends[0] << 32 | ends[1], return_inverse=True)[1]
 
     def pattern(self, statement: int, shape: int) -> PairPattern:
         if shape == PATH:
@@ -257,9 +286,9 @@ def linked_pairs(
     return (head << 32 | tail)[kept], paths.where(path[kept])
 
 
-def neighbours(arguments: Arguments, used: np.ndarray) -> np.ndarray:
+def neighbours(arguments: Arguments, used: np.ndarray, most_between: int) -> np.ndarray:
     spans = arguments.spans.where(used)
-    bounds = (np.searchsorted(spans.start, spans.end + gap) for gap in (0, MOST_BETWEEN + 1))
+    bounds = (np.searchsorted(spans.start, spans.end + gap) for gap in (0, most_between + 1))
     earlier, later = (used[places] for places in Spans(*bounds).positions())
     kept = _can_pair(arguments, earlier, later)
     return (earlier << 32 | later)[kept]

@@ -18,6 +18,7 @@ from bootie.tasks.terms.likeness import (
 from bootie.tasks.terms.networks import MARGIN, Weights
 from bootie.tasks.terms.token_views import TokenViews
 from bootie.text.spans import Spans, following
+from bootie.text.tokens import Tokens
 
 LONGEST, TOKENS_AT_ONCE = 14, 4096
 LEAST_CHANCE = 0.004  # For a span to be kept.
@@ -106,9 +107,8 @@ def second_odds(
     return _in_chunks(run, hidden, guess.T).T
 
 
-def mentions_from(views: TokenViews, odds: np.ndarray) -> Mentions:
+def mentions_from(tokens: Tokens, odds: np.ndarray, most: int = MOST_SPANS) -> Mentions:
     """Score a span as a first token that goes on and then stops, and likewise backwards."""
-    tokens, size = views.tokens, odds.shape[1]
     yes = log_expit(odds)
     no = yes - odds
     can_go_on = following(~tokens.opens_paragraph)
@@ -125,7 +125,7 @@ def mentions_from(views: TokenViews, odds: np.ndarray) -> Mentions:
         weakest = np.minimum(weakest[goes_on], odds[INSIDE, at])
     start, end, rightward, leftward, weakest = map(np.concatenate, zip(*pieces, strict=True))
     chance = np.exp((rightward + leftward) / 2)
-    best = np.argsort(-chance, kind="stable")[: max(MOST_SPANS, size // TOKENS_PER_SPAN)]
+    best = np.argsort(-chance, kind="stable")[: max(most, len(tokens) // TOKENS_PER_SPAN)]
     best = best[chance[best] > LEAST_CHANCE]
     best = best[np.argsort(Spans(start[best], end[best]).code)]
     spans = Spans(start[best], end[best])

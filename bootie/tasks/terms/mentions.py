@@ -7,7 +7,7 @@ from bootie.entries import ARROW, GIVEN, HELD, Entry, is_relational
 from bootie.index.mentions import PartSearch
 from bootie.index.search import Hits, grouped_hits, phrase_hits
 from bootie.store.index import Stated
-from bootie.tasks.relations.corpus import PairCorpus, pair_corpus_with, stated, statements_for
+from bootie.tasks.relations.corpus import PairCorpus, pair_corpus, stated, statements_for
 from bootie.tasks.terms.corpus import TermCorpus, matches, near_spellings
 from bootie.text.matching import find_terms, mentions_of
 from bootie.text.spans import Spans
@@ -24,7 +24,7 @@ class TermSearch(PartSearch):
 
     @cached_property
     def pairs(self) -> PairCorpus:
-        return pair_corpus_with(self.terms, self.request.entries, self.request.sought)
+        return pair_corpus(self.terms, self.request.entries, self.request.sought)
 
     def mentions(self, keys: list[str]) -> tuple[list[str], Spans]:
         # A glance at the words spares most of the work in a part that lacks them.
@@ -68,7 +68,7 @@ def hits_in(
         spans = matches(corpus, sought.text)
         near = [] if spans.size else near_spellings(corpus, sought.text)
         return phrase_hits(tokens, spans, limit)._replace(near=near)
-    pairs = pair_corpus_with(corpus, entries, [sought])
+    pairs = pair_corpus(corpus, entries, [sought])
     found = statements_for(pairs, sought.kind, sought.text)
     facts = found[pairs.statements.is_fact[found]]
     spans, items = pairs.statements.extent.where(facts), pairs.item[facts]

@@ -19,8 +19,10 @@ FOR_TERMS: dict[str, tuple[Any, ...]] = {
     "adsorption": ("learners:Graph", "Adsorption"),
     "mad": ("learners:Graph", "ModifiedAdsorption"),
 }
-#: These are for relations. While one of them runs, any labels of terms get the default.
 SNOWBALLS = ("snowball", "breds")
+STRICT = "strict"  # The default method, held to the user's own patterns.
+#: While one of these runs, any labels of terms get the default.
+FOR_RELATIONS = (STRICT, *SNOWBALLS)
 # With --until-done the batch grows, so that thousands of terms take tens of iterations.
 GROWTH = 0.25
 
@@ -31,4 +33,4 @@ def load_method(name: str) -> Any:
 
 
 def is_default(name: str) -> bool:
-    return name in (DEFAULT_METHOD, *SNOWBALLS)
+    return name in (DEFAULT_METHOD, *FOR_RELATIONS)

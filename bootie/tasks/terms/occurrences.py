@@ -1,13 +1,17 @@
 """Whether each occurrence of a likely string is a mention, going by its context and its string."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
+from bootie.tasks.terms import networks
 from bootie.tasks.terms.finder import LONGEST
 from bootie.text.spans import Spans
+
+if TYPE_CHECKING:
+    from bootie.tasks.terms.scored import ScoredTerms
 
 LEAST_PROBABILITY = 0.02  # Of a string, for it to be considered.
 
@@ -23,11 +27,34 @@ class Occurrences(NamedTuple):
     by_string: np.ndarray  # The labels' probabilities for its string.
     is_given: np.ndarray  # Whether the user gave each label its string.
 
+    @classmethod
+    def of(
+        cls, terms: ScoredTerms, chosen: np.ndarray, by_string: np.ndarray, is_given: np.ndarray
+    ) -> Self:
+        """Take some of the terms' spans. The last two arrays are labels by items."""
+        spans, item = terms.spans.where(chosen), terms.item[chosen]
+        return cls(
+            spans,
+            item,
+            terms.tokens.parsed.document[spans.start],
+            terms.views.row[spans.start] >= 0,
+            np.array([terms.chances(label, spans) for label in range(len(by_string))]),
+            by_string[:, item],
+            is_given[:, item],
+        )
+
+    def chances(self, rivals: np.ndarray) -> np.ndarray:
+        """Labels by spans: the probability that each is a mention."""
+        chances, weights = np.zeros_like(self.by_context), networks.shipped_weights()
+        for row, (own, features) in zip(chances, self.features(rivals), strict=True):
+            row[own] = expit(networks.row_odds(weights, "mention", features))
+        return chances
+
     def features(self, rivals: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield each label's possible mentions, with a row of features for each."""
         by_string = np.maximum(self.by_string, self.is_given * np.float32(0.9))
         belief = np.sqrt(by_string * (self.by_context + 0.003))
-        overlaps = _best_overlapping(self.spans, belief.max(axis=0, initial=0))
+        overlaps = best_overlapping(self.spans, belief.max(axis=0, initial=0))
         in_document = self.document.astype(np.int64) << 32 | self.string
         for label, row in enumerate(by_string):
             own = np.flatnonzero(row >= LEAST_PROBABILITY)
@@ -42,7 +69,7 @@ class Occurrences(NamedTuple):
                     np.sqrt(values[np.ix_(rivals[label], own)].max(axis=0, initial=0), dtype=float)
                     for values in (self.by_context, by_string, self.is_given)
                 ),
-                *_best_overlapping(spans, belief[label, own]),
+                *best_overlapping(spans, belief[label, own]),
                 *(values[own] for values in overlaps),
                 np.full(len(own), np.sqrt(chance @ chance / (chance.sum() + 1))),
                 np.full(len(own), rivals[label].any()),
@@ -56,7 +83,7 @@ def _among_fellows(group: np.ndarray, chance: np.ndarray) -> tuple[np.ndarray, n
     return np.sqrt(np.bincount(member, chance) / sizes)[member], np.log(sizes[member]) / 3
 
 
-def _best_overlapping(spans: Spans, belief: np.ndarray) -> list[np.ndarray]:
+def best_overlapping(spans: Spans, belief: np.ndarray) -> list[np.ndarray]:
     """Give the best belief in a longer span that overlaps each one, and in a shorter."""
     span, at = spans.positions()
     places, place = np.unique(at, return_inverse=True)

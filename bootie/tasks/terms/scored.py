@@ -32,6 +32,7 @@ from bootie.text.tokens import Tokens
 READ_TOKENS = 64_000
 # Then it reads this many for each of up to four labels, for the strings up to about this rank.
 PROMISING_TOKENS, PROMISING_RANK = 4000, 150
+UNREAD_TOKENS = 400_000  # With no encoder, a tagger learns from so many.
 MOST_EXAMPLE_TERMS = 40
 # With fewer seed terms than this, what a seed pattern extracts serves as examples too.
 ENOUGH_SEEDS, MOST_EXTRACTED = 3, 10
@@ -83,12 +84,15 @@ class ScoredTerms:
         rivals: np.ndarray,
         states: States | None,
         read_tokens: int = READ_TOKENS,
+        also_read: Spans | None = None,
     ) -> None:
         self.corpus, self.patterns, self.originals = corpus, corpus.patterns, Originals(corpus)
         self.tokens, candidates = self.originals.names.tokens, self.originals.candidates
         self._whole = candidates.spans.where(candidates.is_whole)
         self._passages = passages(self.tokens)
         self._is_read = sampled(self.tokens, read_tokens if states else 0).cover(len(self.tokens))
+        if states and also_read is not None:
+            self._is_read |= self.originals.from_corpus(also_read).cover(len(self.tokens))
         given = [[e for e in entries if e.label == label and e.status in GIVEN] for label in labels]
         self.examples = [self._examples(own) for own in given]
         self.views = self._read(states)
@@ -189,6 +193,13 @@ class ScoredTerms:
     def count_extracted(self, items: np.ndarray) -> np.ndarray:
         return self.corpus.count_extracted(items[:, : self.corpus.size])
 
+    def teachable(self) -> np.ndarray:
+        """Mark the tokens for a tagger to learn from: those that were read, or else a sample."""
+        if len(self.views.read):
+            return self.views.row >= 0
+        examples = self.tokens.sentences_around(Spans.joined(*(e.spans for e in self.examples)))
+        return Spans.joined(sampled(self.tokens, UNREAD_TOKENS), examples).cover(len(self.tokens))
+
     def vectors(self, items: np.ndarray) -> np.ndarray:
         """Give some items unit vectors, each from a few of its occurrences. Like items are near."""
         order, bounds = self._by_item
@@ -281,7 +292,7 @@ class ScoredTerms:
         )
         mentions = [
             finder.mentions_from(
-                views, finder.second_odds(weights, hidden(number), guess, about[number])
+                self.tokens, finder.second_odds(weights, hidden(number), guess, about[number])
             )
             for number, guess in enumerate(stage("Finding their like", guesses, len(labels)))
         ]

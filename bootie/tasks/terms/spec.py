@@ -7,7 +7,7 @@ from sqlite_utils import Database
 from bootie.models.defaults import ENGLISH, MULTILINGUAL, PHRASES, language_of
 from bootie.store import connection, reports
 from bootie.tasks.base import Task, TaskSpec
-from bootie.tasks.terms.methods import FOR_TERMS, GROWTH, SNOWBALLS
+from bootie.tasks.terms.methods import FOR_RELATIONS, FOR_TERMS, GROWTH
 
 if TYPE_CHECKING:
     from bootie.index.mentions import PartSearch
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 class TermsSpec(TaskSpec):
     name = "terms"
-    methods = (*FOR_TERMS, *SNOWBALLS)
+    methods = (*FOR_TERMS, *FOR_RELATIONS)
     exports: ClassVar = {
         "spacy-patterns": "bootie.export.pipelines:write_patterns",
-        "spacy-model": "bootie.export.pipelines:write_pipeline",
+        "spacy-model": "bootie.tasks.terms.pipeline:write_pipeline",
         "docbin": "bootie.export.training_data:write_docbin",
         "conll": "bootie.export.training_data:write_conll",
         "csv": "bootie.export.tables:write_table",
@@ -38,7 +38,7 @@ class TermsSpec(TaskSpec):
         from bootie.models.embeddings import choose_encoder
 
         chosen = choose_encoder(encoder, ENGLISH if language_of(model) == "en" else MULTILINGUAL)
-        # The weights for relations were fitted to this model's vectors.
+        # BREDS compares single words, which this model does better.
         return chosen | ({"phrase_encoder": PHRASES} if chosen["encoder"] == ENGLISH else {})
 
     def part_search(self) -> type[PartSearch]:
@@ -50,7 +50,7 @@ class TermsSpec(TaskSpec):
         relations, has_encoder = reports.relations(db), connection.settings(db)["encoder"] != "none"
         has_terms = len(reports.labels(db)) > len(relations) or not relations
         default, *others = self.methods
-        others = [name for name in others if (relations if name in SNOWBALLS else has_terms)]
+        others = [name for name in others if (relations if name in FOR_RELATIONS else has_terms)]
         return [default, *(name for name in others if has_encoder or name != "breds")]
 
 

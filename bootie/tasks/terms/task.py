@@ -31,18 +31,20 @@ from bootie.readers.formats import Reading
 from bootie.readers.gold import gold_documents, labels_of
 from bootie.results import Evaluation, Related, Search, Tagged, Training
 from bootie.seeds import identify_in
-from bootie.store import connection, index, log, reports, taggers, texts
+from bootie.store import index, log, reports, taggers, texts
 from bootie.tagging.evaluate import evaluate
 from bootie.tagging.stored import current_tagger, tagged, to_bytes
 from bootie.tagging.tagger import Tagger
 from bootie.tasks.base import Task, TaskSpec
-from bootie.tasks.relations.corpus import stated
+from bootie.tasks.relations.corpus import pair_corpus, stated
+from bootie.tasks.relations.evaluate import evaluate_relations
 from bootie.tasks.relations.lexicon import LoadedPairs, pair_step
 from bootie.tasks.relations.questions import pair_questions, why_not_pair
-from bootie.tasks.relations.tag import RelationTagger, evaluate_relations, tagged_with_relations
+from bootie.tasks.relations.tag import RelationTagger, tagged_with_relations
+from bootie.tasks.relations.train import stored_relations, train_relations
 from bootie.tasks.terms.lexicon import LoadedTerms, term_step
 from bootie.tasks.terms.mentions import TermSearch, hits_in
-from bootie.tasks.terms.methods import SNOWBALLS, is_default
+from bootie.tasks.terms.methods import FOR_RELATIONS, is_default
 from bootie.tasks.terms.questions import term_questions, why_not
 from bootie.text.parsed import Parsed
 
@@ -67,7 +69,7 @@ class TermsTask(Task):
         return self._relations.refreshed()
 
     def method_for(self, name: str) -> str:
-        relations, is_for_pairs = reports.relations(self.db), name in SNOWBALLS
+        relations, is_for_pairs = reports.relations(self.db), name in FOR_RELATIONS
         has_use = relations if is_for_pairs else len(reports.labels(self.db)) > len(relations)
         if not is_default(name) and any(map(is_expression, log.entries(self.db))):
             self._note(f"{name} does not use regex seeds. Only {DEFAULT_METHOD} does.")
@@ -83,7 +85,7 @@ class TermsTask(Task):
         if held_labels(loaded.entries):
             steps.append(term_step(loaded, self._term_lexicon(method), method, quota))
         if relations.labels:
-            steps.append(pair_step(relations, relations.lexicon(), method, quota))
+            steps.append(pair_step(relations, method, quota))
         if not steps:
             raise no_seeds()
         return joined(steps)
@@ -94,7 +96,8 @@ class TermsTask(Task):
         mentions.write_terms(loaded.tokens, *loaded.corpus.held_mentions(loaded.held))
         if relations.labels:
             evidence = reports.pair_evidence(self.db)
-            statements = stated(relations.corpus, loaded.tokens, relations.entries, evidence)
+            pairs = pair_corpus(loaded.corpus, relations.entries)
+            statements = stated(pairs, loaded.tokens, relations.entries, evidence)
         mentions.write_statements(statements)
 
     def train(
@@ -105,22 +108,35 @@ class TermsTask(Task):
         rename: Mapping[str, str],
         **options: Any,
     ) -> Callable[[], Training]:
-        from bootie.tasks.terms.train import train
+        from bootie.tasks.terms.train import choose_language_model, train
 
         db, labels, given = self.db, reports.labels(self.db), [*saved, *gold]
         documents = gold_documents(given, reading, labels, rename) if given or rename else []
-        loaded, basis, version = self.loaded, taggers.basis(db), texts.text_version(db)
-        trained = train(loaded, documents, **options)
+        relations, loaded = self.relations, self._loaded
+        basis, version = taggers.basis(db), texts.text_version(db)
+        fast = options["fast"] or options["language_model"] is not None or loaded.embed is None
+        model = choose_language_model(loaded, options["language_model"]) if fast else None
+        trained = of_relations = None
+        if held_labels(loaded.entries) or documents or not relations.labels:
+            trained = train(loaded, documents, fast, model, options["entropy_weight"])
+        if relations.labels:
+            of_relations = train_relations(relations, self.spec.last_method(db), fast, model)
+        tokens = len(relations.scored.slots.lesson.text) if of_relations else 0
+        summary = trained.summary if trained else Training(tokens, {}, 0, 0, fast)
 
         def store() -> Training:
-            taggers.save(db, basis, trained.settings, to_bytes(trained.tagger))
+            is_current = texts.text_version(db) == version
+            taggers.clear(db)
+            if trained:
+                taggers.save(db, basis, trained.settings, to_bytes(trained.tagger))
+                taggers.save_senses(db, trained.other_senses * is_current)
+            if of_relations:
+                taggers.save(db, basis, {}, of_relations.to_bytes(), taggers.RELATIONS)
             kept = ((digest_of(each.text), each.to_json()) for each in documents[len(saved) :])
             taggers.keep_gold(db, kept, bool(saved))
-            is_current = texts.text_version(db) == version
-            taggers.save_senses(db, trained.other_senses * is_current)
             if is_current:
                 loaded.save_vectors()
-            return trained.summary
+            return summary._replace(relations=relations.labels)
 
         return store
 
@@ -128,7 +144,7 @@ class TermsTask(Task):
         relations, loaded, found = self.relations, self._loaded, []
         if held_labels(loaded.entries) and len(loaded.tokens):
             found.append(term_questions(loaded, self._term_lexicon(DEFAULT_METHOD)))
-        if relations.labels and relations.corpus.size:
+        if relations.labels and len(loaded.tokens):
             found.append(pair_questions(relations))
         return mixed([items for items, _ in found], [patterns for _, patterns in found])
 
@@ -158,10 +174,11 @@ class TermsTask(Task):
         self, documents: Iterable[Document], untrained: bool, workers: Workers
     ) -> Iterator[Tagged] | Iterator[Related]:
         texts = (each[:2] for each in documents)
-        if reports.relations(self.db) and self.relations.labels:
-            terms = current_tagger(self.db, untrained) if self._tags_terms(untrained) else None
-            return self._related(texts, terms, workers)
-        found = tagged(current_tagger(self.db, untrained), texts, workers)
+        terms, relations = self.taggers(untrained)
+        if relations:
+            return tagged_with_relations(relations, terms, texts, workers)
+        assert terms is not None
+        found = tagged(terms, texts, workers)
         return (Tagged(id_, text, tagging.spans) for id_, text, tagging in found)
 
     def evaluate(
@@ -172,12 +189,20 @@ class TermsTask(Task):
         documents = gold_documents(gold, reading, labels, rename, bool(relations))
         has_terms, of_relations = self._tags_terms(untrained), None
         if relations and (any(each.relations for each in documents) or not has_terms):
-            found = self._related((("", each.text) for each in documents), None, None)
+            texts = (("", each.text) for each in documents)
+            found = tagged_with_relations(self._relation_tagger(untrained), None, texts, None)
             of_relations = evaluate_relations(documents, found, relations)
             if not has_terms or not set(labels) & set(labels_of(documents)):
                 return of_relations
         of_spans = evaluate(self.db, current_tagger(self.db, untrained), documents)
         return of_spans._replace(relations=of_relations)
+
+    def taggers(self, untrained: bool) -> tuple[Tagger | None, RelationTagger | None]:
+        """Return the tagger for terms, the one for relations, or both."""
+        if not reports.relations(self.db):
+            return current_tagger(self.db, untrained), None
+        terms = current_tagger(self.db, untrained) if self._tags_terms(untrained) else None
+        return terms, self._relation_tagger(untrained)
 
     def _term_lexicon(self, method: str) -> Lexicon:
         lexicon = self._loaded.lexicon(method)
@@ -189,14 +214,16 @@ class TermsTask(Task):
 
     def _tags_terms(self, untrained: bool) -> bool:
         has_labels = len(reports.labels(self.db)) > len(reports.relations(self.db))
-        return has_labels or not (untrained or taggers.state(self.db) == "untrained")
+        return has_labels or not (untrained or taggers.read(self.db) is None)
 
-    def _related(
-        self, texts: Iterable[tuple[str, str]], terms: Tagger | None, workers: Workers
-    ) -> Iterator[Related]:
-        relations = RelationTagger(self.relations, self.spec.last_method(self.db))
-        model = connection.settings(self.db)["model"]
-        return tagged_with_relations(relations, terms, model, texts, workers)
+    def _relation_tagger(self, untrained: bool) -> RelationTagger:
+        if not untrained and (stored := stored_relations(self.db)):
+            return stored
+        if not untrained:
+            self._note(
+                'No tagger for relations is stored, so one is fitted. "bootie train" keeps it.'
+            )
+        return train_relations(self.relations, self.spec.last_method(self.db))
 
 
 def note_if_no_parser(db: Database, sought: Entry) -> None:

@@ -3,22 +3,20 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from bootie.entries import GIVEN, held_labels
 from bootie.loop.lexicon import Lexicon, Status
 from bootie.models.states import sampled
-from bootie.tasks.terms import networks
 from bootie.tasks.terms.agreement import best_f1, probabilities
 from bootie.tasks.terms.annotation import Annotation
 from bootie.tasks.terms.lexicon import LoadedTerms
 from bootie.tasks.terms.occurrences import LEAST_PROBABILITY, Occurrences
-from bootie.tasks.terms.scored import ScoredTerms
+from bootie.tasks.terms.scored import UNREAD_TOKENS, ScoredTerms
 from bootie.text.hashes import among
 from bootie.text.parsed import Parsed
 from bootie.text.spans import Spans
 
-READ_TOKENS, UNREAD_TOKENS = 160_000, 400_000  # To learn from, with an encoder and without.
+READ_TOKENS = 160_000  # To learn from, with an encoder.
 # Tagging from half of the best F1 that can be had is what reaches it. These are shares of that F1.
 MENTION_FROM, UNKNOWN_FROM = 0.45, 0.15
 # The least probability of a term that its label holds, whichever method found it.
@@ -35,12 +33,7 @@ def lesson_from(loaded: LoadedTerms) -> Lesson:
     if not len(loaded.tokens) or not held_labels(loaded.entries):
         return _unlabelled(loaded)
     terms = loaded.score(READ_TOKENS)
-    size, has_states = len(terms.tokens), len(terms.views.read) > 0
-    is_chosen = terms.views.row >= 0
-    if not has_states:
-        examples = Spans.joined(*(own.spans for own in terms.examples))
-        is_chosen = sampled(terms.tokens, UNREAD_TOKENS).cover(size)
-        is_chosen |= terms.tokens.sentences_around(examples).cover(size)
+    is_chosen, has_states = terms.teachable(), len(terms.views.read) > 0
     lexicon = loaded.lexicon_of(terms)
     given = [entry for entry in loaded.held if entry.status in GIVEN]
     possible = _occurrences(terms, lexicon, terms.matches(given), is_chosen)
@@ -69,22 +62,11 @@ def _occurrences(
     kept &= terms.spans.total(~is_chosen) == 0
     # An item ignores case, and a seed such as "May" does not.
     kept &= ~is_given.any(axis=0)[terms.item] | among(terms.spans.code, given.code)
-    spans, item = terms.spans.where(kept), terms.item[kept]
-    return Occurrences(
-        spans,
-        item,
-        terms.tokens.parsed.document[spans.start],
-        terms.views.row[spans.start] >= 0,
-        np.array([terms.chances(label, spans) for label in range(len(by_string))]),
-        by_string[:, item],
-        is_given[:, item],
-    )
+    return Occurrences.of(terms, kept, by_string, is_given)
 
 
 def _mention_chances(found: Occurrences, lexicon: Lexicon) -> np.ndarray:
-    chances, weights = np.zeros_like(found.by_context), networks.shipped_weights()
-    for row, (own, features) in zip(chances, found.features(lexicon.rivals), strict=True):
-        row[own] = expit(networks.row_odds(weights, "mention", features))
+    chances = found.chances(lexicon.rivals)
     # A label keeps only what none of the labels within it takes.
     chances *= 1 - np.array([chances[inner].max(axis=0, initial=0) for inner in lexicon.contains])
     return chances

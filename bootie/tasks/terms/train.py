@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bootie.entries import held_labels
-from bootie.errors import BootieError, no_terms
+from bootie.errors import BootieError, no_seeds
 from bootie.models.embeddings import NO_ENCODER
 from bootie.models.language_model import LanguageModel, load_language_model
 from bootie.parallel.installed import located
@@ -24,6 +24,7 @@ from bootie.tasks.terms.annotation import Annotation, TrainingText, gold_annotat
 from bootie.tasks.terms.lexicon import LoadedTerms
 from bootie.tasks.terms.student import ENTROPY_WEIGHT, Student
 from bootie.tasks.terms.teacher import Lesson, lesson_from
+from bootie.tasks.terms.token_rows import TokenRows
 from bootie.text.english import ENGLISH_SHARE, ENGLISH_WORDS
 from bootie.text.spans import Spans
 
@@ -43,7 +44,7 @@ def train(
     loaded: LoadedTerms,
     gold: list[Gold],
     fast: bool,
-    language_model: str | None,
+    model: LanguageModel | None,
     entropy_weight: float | None,
 ) -> Trained:
     if entropy_weight is not None and not (gold and 0 <= entropy_weight <= 100):
@@ -51,11 +52,9 @@ def train(
     entropy_weight = ENTROPY_WEIGHT if entropy_weight is None else entropy_weight
     own_labels, gold_labels = held_labels(loaded.entries), labels_of(gold)
     if not own_labels and not gold:
-        raise no_terms(bool(loaded.relational))
+        raise no_seeds()
     if own_labels and gold and not set(own_labels) & set(gold_labels):
         raise no_shared_label(gold_labels, own_labels)
-    fast = fast or language_model is not None or loaded.embed is None
-    model = _choose_language_model(loaded, language_model) if fast else None
 
     report("Labelling the corpus")
     lesson = lesson_from(loaded)
@@ -122,15 +121,15 @@ class Course:
         model: LanguageModel | None = None,
         states: np.ndarray | None = None,
     ) -> TrainedTagger:
-        student, context = Student(self.text, len(self._labels), model, states), None
+        rows = TokenRows(self.text.tokens, model, states)
+        student, context = Student(self.text, len(self._labels), rows), None
         if annotation.mentions.size:
             student.learn_own(annotation)
         if self.gold:
             student.learn_gold(self.gold, self._entropy)
         if states is not None:
-            settings = {"encoder": self._embeddings.encoder} | self._embeddings.loaded().versions
-            context = Context(settings, student.centre, student.folded_for_states())
-        learned = student.features, *student.folded(), self._terms, self._casing
+            context = Context(self._embeddings.identity, rows.centre, student.folded_for_states())
+        learned = rows.features, *student.folded(), self._terms, self._casing
         return TrainedTagger(self._labels, *learned, context)
 
     def annotation_by(self, found: Found) -> Annotation:
@@ -177,7 +176,7 @@ class Course:
         return {(start, end): self._labels[label] for start, end, label in rows}
 
 
-def _choose_language_model(loaded: LoadedTerms, name: str | None) -> LanguageModel | None:
+def choose_language_model(loaded: LoadedTerms, name: str | None) -> LanguageModel | None:
     if name is not None:
         return None if name.lower() == NO_ENCODER else load_language_model(located(name))
     tokens = loaded.tokens
