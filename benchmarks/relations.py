@@ -1,15 +1,17 @@
-"""Relations: the yield and precision of pairs."""
+"""Relations: the yield and precision of pairs, and the tagger's F1."""
 
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from statistics import mean
 from typing import Any
 
 from benchmarks.corpora import Corpora, Row, Seeds, plain
 from bootie import Project
 
-DRAWS, SEEDS, TOP = 5, 10, 100
+DRAWS, SEEDS, TOP = 2, 10, 100
+BANDS = (0.2, 0.5, 0.7, 0.9, 2)
 
 
 class PairGold:
@@ -52,29 +54,46 @@ class PairGold:
 
 def rows(corpora: Corpora) -> Iterator[Row]:
     yield "measure", "corpus", "result", "by relation"
-    gold, seeds = PairGold(corpora.records("conll04")), corpora.seeds("conll04")
+    judged: list[tuple[float, bool]] = []
 
-    def yields(seeds: Seeds, method: str | None = None, **options: str) -> dict[str, float]:
-        with corpora.project("conll04", seeds, **options) as project:
+    def yields(name: str, seeds: Seeds, method: str | None = None, **options: str) -> Row:
+        gold = PairGold(corpora.records(name))
+        with corpora.project(name, seeds, **options) as project:
             project.iterate(10, per_iteration=5, method=method)
-            right = Counter(row["label"] for row in _promoted(project) if gold.is_right(row))
-        return {label: right[label] / 50 for label in seeds}
+            found = _promoted(project)
+        if not (method or options):
+            judged.extend((row["score"], gold.is_right(row)) for row in found)
+        right = Counter(row["label"] for row in found if gold.is_right(row))
+        shares = {label: right[label] / 50 for label in seeds}
+        return name, mean(shares.values()), _listed(shares)
 
-    for name, found in (
-        ("pair yield", yields(seeds)),
-        ("… with no encoder", yields(seeds, encoder="none")),
-        ("… with `blank:en`", yields(seeds, model="blank:en")),
-        ("… by `snowball`", yields(seeds, "snowball")),
-        ("… by `breds`", yields(seeds, "breds")),
-    ):
-        yield name, "conll04", mean(found.values()), _listed(found)
-    draws = [mean(yields(gold.random_seeds(list(seeds), draw)).values()) for draw in range(DRAWS)]
-    yield (
-        "… from random seeds",
-        "conll04",
-        mean(draws),
-        f"draws {min(draws):.2f} to {max(draws):.2f}",
-    )
+    for name in ("conll04", "scier"):
+        yield "pair yield, `five-pairs`", *yields(name, corpora.seeds(name, "five-pairs"))
+    seeds = corpora.seeds("conll04")
+    yield "pair yield, `top10`", *yields("conll04", seeds)
+    yield "… with no encoder", *yields("conll04", seeds, encoder="none")
+    yield "… with `blank:en`", *yields("conll04", seeds, model="blank:en")
+    for method in ("snowball", "breds"):
+        yield f"… by `{method}`", *yields("conll04", seeds, method)
+    gold = PairGold(corpora.records("conll04"))
+    for draw in range(DRAWS):
+        yield (
+            "… from five random pairs",
+            *yields("conll04", gold.random_seeds(list(seeds), draw, 5)),
+        )
+    for low, high in pairwise(BANDS):
+        band = [is_right for score, is_right in judged if low <= score < high]
+        measure = f"precision of those pairs that score {low} to {min(high, 1)}"
+        yield measure, "both", sum(band) / max(len(band), 1), f"{len(band)} pairs"
+
+    test = corpora.write_gold(corpora.records("conll04", "test"))
+    with corpora.project("conll04", seeds, "train") as project:
+        project.iterate(10, per_iteration=5)
+        for kind in ("accurate", "fast"):
+            project.train(fast=kind == "fast")
+            scored = project.evaluate(test)
+            by_label = _listed({row["label"]: row["f1"] for row in scored.labels})
+            yield f"F1 of the {kind} tagger on `test`", "conll04", scored.overall["f1"], by_label
 
     gold = PairGold(corpora.records("redocred"))
     common = gold.commonest(5)

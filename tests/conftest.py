@@ -13,8 +13,9 @@ from hypothesis import settings
 
 from bootie import Project
 from bootie.cli import main
-from bootie.models.defaults import ENGLISH, PHRASES
-from bootie.models.encoder import load_encoder
+from bootie.models.defaults import ENGLISH, ENTAILMENT, PHRASES
+from bootie.models.encoder import CONFIG_FILE, TOKENIZER_FILE, WEIGHTS_FILE, load_encoder
+from bootie.models.hub import fetch
 
 ROOT = Path(__file__).parent.parent
 COMMAND = str(Path(sys.executable).with_name("bootie"))
@@ -36,6 +37,8 @@ def downloaded():
     """Fetch the usual encoders first, so that no test's output has the notice of a download."""
     for name in (ENGLISH, PHRASES):
         load_encoder(name)
+    for file in (CONFIG_FILE, WEIGHTS_FILE, TOKENIZER_FILE):
+        fetch(ENTAILMENT, file)
 
 
 @pytest.fixture(autouse=True)

@@ -2,20 +2,23 @@
 
 import csv
 import json
+import re
 import shutil
 from pathlib import Path
 
 import networkx
 import pytest
+import spacy
 from conftest import QUICK, column, rows, state, write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bootie import BootieError, Project
+from bootie import Project
 from bootie.patterns.pair_notation import parse_pair_pattern
 from bootie.tagging.rules import Read, parsed_texts
-from bootie.tasks.relations.corpus import PairCorpus
+from bootie.tasks.relations.corpus import Given, PairCorpus
 from bootie.text.hashes import phrase_hash
+from bootie.text.spans import Spans
 
 STATED = {
     "Ada Brightwell was hired by Corvane Systems in March.": ["Ada Brightwell"],
@@ -29,6 +32,7 @@ STATED = {
     "Norwick Paper, a family firm, has hired a new treasurer, Selma Voss.": ["Selma Voss"],
     "Greta Olander is an engineer. Olander was hired by Quarrie Labs.": ["Greta Olander"],
     "Orrin Shipping employs Nadia Kerr.": ["Nadia Kerr"],
+    "Kestrel Media is growing. It hired Nils Amory in May.": ["Nils Amory"],
 }
 UNSTATED = [
     "Hugo Stanmore was not hired by Corvane Systems.",
@@ -41,6 +45,8 @@ UNSTATED = [
     "Dora Whitcombe visited Quarrie Labs.",
     "Bramble Energy was criticised by Edgar Nolan.",
     "Halden Foods thanked Boris Lang.",
+    "Pellam Bank fired Owen Tarbuck.",
+    "Rosa Imber was fired by Lucan Freight.",
 ]
 MEDICINE = """Aspirin relieves headache. Ibuprofen relieves arthritis.
 Lisinopril treats hypertension. Albuterol treats asthma.
@@ -66,11 +72,21 @@ def project(parsed):
         yield opened
 
 
+@pytest.fixture(scope="module")
+def grown_once(parsed, tmp_path_factory):
+    folder = shutil.copytree(parsed, tmp_path_factory.mktemp("grown") / "hires")
+    with Project(folder / "patterns.db") as project:
+        project.add(seeds={"hired by": PAIRS})
+        project.iterate(4)
+        project.train()
+    return folder
+
+
 @pytest.fixture
-def grown(project):
-    project.add(seeds={"hired by": PAIRS})
-    project.iterate(4)
-    return project
+def grown(grown_once):
+    shutil.copytree(grown_once, ".", dirs_exist_ok=True)
+    with Project() as opened:
+        yield opened
 
 
 def held():
@@ -104,9 +120,10 @@ def test_each_pair_has_evidence_and_mentions_that_point_at_the_text(grown):
     )
 
     assert {mention[:2] for mention in mentions} == held()
-    assert [m for m in mentions if m[:2] != m[2:]] == [
-        ("Greta Olander", "Quarrie Labs", "Olander", "Quarrie Labs")
-    ]
+    assert {m for m in mentions if m[:2] != m[2:]} == {
+        ("Greta Olander", "Quarrie Labs", "Olander", "Quarrie Labs"),
+        ("Nils Amory", "Kestrel Media", "Nils Amory", "It"),
+    }
     assert set(column("select head from pair_evidence")) == HIRED - {
         "Ada Brightwell",
         "Tomas Reyne",
@@ -116,13 +133,17 @@ def test_each_pair_has_evidence_and_mentions_that_point_at_the_text(grown):
 def test_why_leads_back_to_a_seed_or_says_why_not(grown, bootie):
     for head, tail in held():
         assert grown.why(f"{head}\t{tail}").chains[0][-1].status == "seed"
-    assert "The nearest is" in bootie("why", "Nadia Kerr -> Orrin Shipping").stdout
+    paraphrased = bootie("why", "Nadia Kerr -> Orrin Shipping").stdout
+    assert "The nearest is" in paraphrased
+    assert re.search(r'implies ".*hired.*" with a chance of (0\.9|1)', paraphrased)
     assert "denied, asked" in bootie("why", "Hugo Stanmore → Corvane Systems").stdout
     assert "now scores it 0.0" in bootie("why", "Colin Marsh → Norwick Paper").stdout
     assert "1 mention of 1 pair: Colin Marsh → Norwick" in bootie("search", "[X] sued [Y]").stdout
 
 
 def test_a_run_can_be_split_and_rewound(grown):
+    grown.rewind(0)
+    grown.iterate(4)  # Again, as training has since added to the settings that are recorded.
     whole = state(), rows("select * from pair_mentions order by 1, 2")
 
     grown.rewind(0)
@@ -219,7 +240,7 @@ def test_evaluate_scores_direction_and_label(grown, bootie):
     lines = [
         gold(text, "Clara Hensby", "Wendel Optics"),
         gold(text, "Wendel Optics", "Clara Hensby"),
-        gold("Piers Galt got a job at Wendel Optics.", "Piers Galt", "Wendel Optics"),
+        gold("Piers Galt thanked Wendel Optics.", "Piers Galt", "Wendel Optics"),
     ]
     write("gold.jsonl", "\n".join(lines))
 
@@ -285,6 +306,7 @@ def test_a_removed_document_takes_its_pair_with_it(grown):
         (["[X] <-subject- hired [Y]"], "", "not a path"),
         (["Ada\tAcme"], '[r]\ncardinality = "few"', "many-to-one"),
         (["Ada\tAcme"], '[r]\nhead = "r"', "a label of terms"),
+        (["Ada\tAcme"], '[r]\nsymmetric = "yes"', "true or false"),
         (["Ada"], '[r]\ncardinality = "one-to-one"', "is no relation"),
     ],
 )
@@ -301,8 +323,7 @@ def test_a_corpus_with_next_to_nothing_stops_with_a_reason(text):
 
         assert project.iterate(2).stop.reason
         assert len(relations_in(project, "Grace joined Acme.")) <= 1
-        with pytest.raises(BootieError):
-            project.train()
+        assert project.train().relations == ["r"]
 
 
 WORDS = st.sampled_from(
@@ -327,13 +348,13 @@ WORDS = st.sampled_from(
 @given(st.lists(WORDS, min_size=3, max_size=25).map(" ".join))
 def test_every_pattern_reads_back_and_fits_the_statement_that_it_came_from(text):
     read = Read.of(parsed_texts("en_core_web_sm", [text]))
-    task = PairCorpus(*read, [], [parse_pair_pattern("[X] -is-> [Y]")])
+    task = PairCorpus(read, Given([], [parse_pair_pattern("[X] -is-> [Y]")]), Spans.joined())
 
     for column_ in range(1, min(task.patterns.size, 7)):
         pattern = task.patterns.pattern(column_)
         assert parse_pair_pattern(str(pattern)) == pattern
         assert phrase_hash(pattern.symbols) in task.statements.patterns
-        as_seed = PairCorpus(*read, [], [pattern], like=task)
+        as_seed = PairCorpus(read, Given([], [pattern]), Spans.joined(), task.habits)
         assert len(as_seed.statements.matches(pattern)) >= len(task.statements.matches(pattern)) > 0
 
 
@@ -345,6 +366,11 @@ def test_every_pattern_reads_back_and_fits_the_statement_that_it_came_from(text)
         ("Wendel Optics rather than Bolt Mills hired Clara Hensby.", ["Wendel Optics"]),
         ("Wendel Optics hired Clara Hensby's brother.", []),
         ("The brother of Clara Hensby was hired by Wendel Optics.", []),
+        ("Wendel Optics fired Clara Hensby.", []),
+        ("Clara Hensby hired Wendel Optics.", []),
+        ("Wendel Optics is small. It hired Clara Hensby.", ["Wendel Optics"]),
+        ("Wendel Optics said that it hired Clara Hensby.", ["Wendel Optics"]),
+        ("Wendel Optics is small. Rain fell. It hired Clara Hensby.", []),
         ("Wendel Optics nearly hired Clara Hensby.", []),
         ("Assuming Wendel Optics hired Clara Hensby, it owes her pay.", []),
     ],
@@ -385,3 +411,65 @@ def test_tag_finds_the_first_of_two_relations(small):
         found = next(project.tag(texts=[text])).relations
 
     assert [relation.label for relation in found] == ["born", "works"]
+
+
+def test_tag_uses_the_stored_tagger_and_not_the_corpus(grown, bootie):
+    text = "Wendel Optics hired Clara Hensby and Piers Galt."
+    wanted = [(name, "hired by", "Wendel Optics") for name in ("Clara Hensby", "Piers Galt")]
+    assert relations_in(grown, text) == wanted
+
+    grown.remove(documents=column("select id from documents"))
+
+    assert relations_in(grown, text) == wanted
+    assert "no text to learn" in bootie("tag", "--untrained", write("a.txt", text), status=1).stderr
+
+
+def test_tag_without_training_says_how_to_save_the_wait(project, bootie):
+    project.add(seeds={"hired by": PAIRS})
+
+    result = bootie("tag", write("new.txt", "Wendel Optics hired Clara Hensby."))
+
+    assert "bootie train" in result.stderr
+    assert [each["head_text"] for each in json.loads(result.stdout)["relations"]] == [
+        "Clara Hensby"
+    ]
+
+
+def test_an_exported_pipeline_gives_the_relations_that_tag_does(grown):
+    texts = ["Wendel Optics is small. It hired Clara Hensby.", "", "Bolt Mills fired Piers Galt."]
+    grown.export("spacy-model", "pipeline")
+
+    docs = list(spacy.load("pipeline").pipe(texts))
+
+    wanted = [[each._asdict() for each in found.relations] for found in grown.tag(texts=texts)]
+    assert [doc._.relations for doc in docs] == wanted
+    (relation,), arguments = docs[0]._.relations, docs[0].spans["bootie_relations"]
+    assert [arguments[relation[side]].text for side in ("head", "tail")] == [
+        "Clara Hensby",
+        "Wendel Optics",
+    ]
+
+
+def test_strict_keeps_to_the_users_patterns(project, bootie):
+    project.add(seeds={"hired by": ["[X] was hired by [Y]"]})
+    passive = {"Ada Brightwell", "Tomas Reyne", "Mira Okafor", "Greta Olander"}
+    project.iterate(3)
+
+    bootie("iterate", "--method", "strict")
+    assert {head for head, _ in held()} == passive
+    texts = ["Clara Hensby was hired by Wendel Optics.", "Wendel Optics hired Clara Hensby."]
+    assert [len(each.relations) for each in project.tag(texts=texts)] == [1, 0]
+    assert "none of your patterns" in bootie("why", "Nadia Kerr -> Orrin Shipping").stdout
+
+    bootie("accept", "[Y] employs [X]")
+    bootie("iterate", "--method", "strict")
+    assert {head for head, _ in held()} == passive | {"Nadia Kerr"}
+
+
+def test_a_missing_seed_is_not_offered_words_that_only_share_its_letters(small):
+    text = "Ada Reed won the race by a miracle. Ada Reed joined Acme."
+
+    said = small(text, *QUICK, r=["Ada Reed\tAcme", "Ada Reed\tOracle", "Ada Reed\tAcmee"]).stderr
+
+    assert '"Ada Reed → Oracle" (no sentence' in said
+    assert '(the corpus has "Acme")' in said

@@ -146,11 +146,8 @@ def carried_subjects(tokens: Tokens, names: Spans) -> tuple[Spans, Spans]:
     Also return the name that each stands for, as in "Acme is growing. It bought Brill".
     """
     at, is_pronoun = np.arange(len(tokens)), tokens.word_in(PERSONAL)
-    if any(tokens.parsed.relations):
-        is_subject = tokens.relation_in(SUBJECTS)
-        is_main = is_subject & (tokens.parsed.head[at + tokens.parsed.head] == 0)
-    else:
-        is_subject = is_main = tokens.opens_sentence
+    is_subject = tokens.relation_in(SUBJECTS)
+    is_main = is_subject & (tokens.parsed.head[at + tokens.parsed.head] == 0)
     name_at = np.full(len(tokens), -1)
     name, inside = names.positions()
     name_at[inside] = name

@@ -9,6 +9,7 @@ from bootie.loop.lexicon import RIVAL_LEAD, Choice, Lexicon, Proposal, Status, b
 from bootie.loop.patterns import MOST_SUPPORT, PatternJudge
 from bootie.tasks.relations.corpus import PairCorpus
 from bootie.tasks.relations.types import Types
+from bootie.tasks.terms.methods import STRICT
 
 REVERSED_FROM = 0.5
 # Annotators leave out so many true pairs that even a faultless pattern seldom scores more.
@@ -80,6 +81,8 @@ class Chooser:
     def obstacle(self, label: int, item: int) -> str:
         """Say what keeps a pair out, unless that is only its score or its turn."""
         score = self.by_pair[label, item]
+        if self.scores.method == STRICT and not score:
+            return "none of your patterns extracts it"
         if score < self.scores.promote_from:
             return ""
         if score <= self._rival[label, item]:
@@ -152,6 +155,8 @@ class Chooser:
             fails & (lexicon.items == Status.PROMOTED) & lexicon.available
         ):
             cause = f"{self.scores.method} now scores it {own[label, item]:.2f}"
+            if not own[label, item]:
+                cause = self.obstacle(label, item) or cause
             if not self.allowed[label, item]:
                 cause = "one of its terms has a label that does not fit"
             elif (rival := self._rival[label, item]) > own[label, item]:

@@ -23,7 +23,8 @@ from bootie.tasks.relations.wording import Bags
 WEIGHTS_FILE = files(__package__) / "weights.json"
 # The entailment model takes "Acme hired Ada's brother" to imply "Acme hired Ada".
 MISLED_TRUST = 0.1
-MOST_BASE_RATE = 0.6
+MOST_RECALL, MOST_BASE_RATE = 0.95, 0.6
+STATED_SHARE = 0.9  # Of seed pairs. The rest only meet, and so fail any test.
 # However it is worded, a statement is no likelier than this many times its worse argument.
 TYPE_LIMIT = 3
 
@@ -139,7 +140,9 @@ class Judge:
         if self._infer:
             _, recall, base_rate = profile.hypotheses
             misleads = self.candidates.corpus.statements.misleads[self.rows]
-            implied = self.implied * np.where(misleads, MISLED_TRUST, 1)
+            # The model hedges, and gives a tenth to much that plainly does not follow.
+            implied = self.implied**2 / (self.implied**2 + (1 - self.implied) ** 2)
+            implied *= np.where(misleads, MISLED_TRUST, 1)
             agrees = np.maximum(implied, self._has_pattern * (1 - self._denied))
             otherwise = missed_share(recall, base_rate) * (1 - recall * self._denied)
         else:
@@ -151,12 +154,12 @@ class Judge:
 def missed_share(recall: float, base_rate: float) -> float:
     """Estimate the share of true statements among those that a test fails.
 
-    It passes `recall` of the true ones, and `base_rate` of all. If it misses most of the true ones,
+    It passes `recall` of the seeds, and `base_rate` of all. If it misses most of the true ones,
     then failing it says nothing.
 
-    >>> round(missed_share(0.8, 0.2), 4), missed_share(0.25, 0.2)  # 0.2 / 0.8 of 0.2, over 0.8.
+    >>> round(missed_share(0.72, 0.2), 4), missed_share(0.2, 0.2)  # 0.2 / 0.8 of 0.2, over 0.8.
     (0.0625, 1.0)
     """
-    base_rate = min(base_rate, MOST_BASE_RATE)
+    recall, base_rate = min(recall / STATED_SHARE, MOST_RECALL), min(base_rate, MOST_BASE_RATE)
     missed = base_rate * (1 - recall) / max(recall, 1e-6)
     return min(max(missed / (1 - base_rate), 1.5 - 2 * recall), 1.0)

@@ -7,6 +7,7 @@ import numpy as np
 
 from bootie.entries import SEED, Entry
 from bootie.learn.similarity import unit
+from bootie.loop.lexicon import best_first
 from bootie.models.states import States, passages, unpacked
 from bootie.tasks.relations.arguments import Arguments, Sort
 from bootie.tasks.terms.corpus import TermCorpus
@@ -23,7 +24,7 @@ LEAST_CHANCE = 0.02  # For a span to be an argument.
 MOST_COMPARED, MOST_TYPICAL = 60, 12
 # A pattern that is meant for names also matches "bought 100" and "bought shares".
 NAME_WEIGHT = 2
-LEAST_LIKENESS = 0.5  # As a share of what is usual among the more typical half.
+ODD_BELOW, TYPICAL_FROM = 0.3, 0.4  # As shares of the likeness that the more typical half have.
 BEST_FINDS, BEST_CHANCE, MOST_BOLDNESS = 5, 0.8, 20
 FLOOR, FEW_TOKENS = 0.5, 1000
 
@@ -38,9 +39,8 @@ class Fillers(NamedTuple):
         """Slots by arguments. A short name or a pronoun fits as well as its full name does."""
         place = HashTable(self.spans.code).find(arguments.spans.code.astype(np.uint64))
         chances = np.pad(self.chances, ((0, 0), (0, 1)))[:, place]
-        if floors is not None:
-            chances = np.maximum(chances, floors[:, arguments.sort])
-        return np.maximum(chances, chances[:, arguments.meant])
+        chances = np.maximum(chances, chances[:, arguments.meant])
+        return chances if floors is None else np.maximum(chances, floors[:, arguments.sort])
 
 
 class Examples(NamedTuple):
@@ -129,15 +129,15 @@ def sifted(
         vectors = _in_context(arguments, np.r_[typical, given], states)
         weights = np.r_[np.ones(len(typical)), np.full(len(given), 1 + len(typical) / 4)]
         likeness = np.vecdot(vectors, unit(weights @ vectors - weights[:, None] * vectors))
-        is_odd = (likeness < LEAST_LIKENESS * np.quantile(likeness, 0.75))[: len(typical)]
-        order = np.argsort(-likeness[: len(typical)], kind="stable")
-        typical, odd = typical[order[~is_odd[order]]], np.r_[odd, typical[is_odd]]
+        likeness = likeness[: len(typical)] / max(np.quantile(likeness, 0.75), 1e-3)
+        odd = np.r_[odd, typical[likeness < ODD_BELOW]]
+        typical = typical[best_first(likeness, likeness >= TYPICAL_FROM, MOST_TYPICAL)]
     return Examples(list(map(arguments.text, typical[:MOST_TYPICAL])), arguments.hashes[odd])
 
 
 def _distinct(arguments: Arguments, chosen: np.ndarray) -> np.ndarray:
     """Take one argument for each term, and first those that recur."""
-    chosen = arguments.meant[chosen]
+    chosen = arguments.meant[chosen[arguments.sort[chosen] != Sort.PRONOUN]]
     _, first, counts = np.unique(arguments.hashes[chosen], return_index=True, return_counts=True)
     return chosen[first[np.argsort(-counts.clip(max=3), kind="stable")]]
 

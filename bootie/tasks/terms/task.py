@@ -57,6 +57,7 @@ class TermsTask(Task):
         self._loaded = LoadedTerms(db)
         self._relations = LoadedPairs(self._loaded)
         self._note = cache(logger.warning)  # Once, and not in each iteration.
+        self._fitted: tuple[object, RelationTagger] | None = None  # With what it was fitted to.
 
     @property
     def loaded(self) -> LoadedTerms:
@@ -223,7 +224,11 @@ class TermsTask(Task):
             self._note(
                 'No tagger for relations is stored, so one is fitted. "bootie train" keeps it.'
             )
-        return train_relations(self.relations, self.spec.last_method(self.db))
+        relations, method = self.relations, self.spec.last_method(self.db)
+        basis = self._loaded.tokens, taggers.basis(self.db), method
+        if self._fitted is None or self._fitted[0] != basis:
+            self._fitted = basis, train_relations(relations, method)
+        return self._fitted[1]
 
 
 def note_if_no_parser(db: Database, sought: Entry) -> None:
