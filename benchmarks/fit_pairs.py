@@ -31,7 +31,9 @@ EPISODES: dict[str, list[dict[str, str]]] = {
 RELATIONS, AT_ONCE = 36, 6
 # Of each relation's candidates, the first so many are taken, and as many of the next so many.
 FIRST, NEXT = 50, 600
-PENALTY = 30
+# One corpus cannot show that a feature is useless elsewhere, so each weight is drawn towards the
+# same size, in standard deviations of its feature.
+PENALTY, USUAL_WEIGHT, LEAST_DEVIATION = 500, 0.25, 0.12
 SET_BY_JUDGEMENT = ("a seed pattern", "more like what was rejected")  # No episode has these.
 
 
@@ -89,17 +91,19 @@ def fit(found: Sequence[Examples], old: Weights) -> Weights:
     features = np.vstack([np.column_stack([each.features[n] for n in start]) for each in found])
     limit = np.concatenate([each.limit for each in found]).clip(0.02, 0.999)
     is_right = np.concatenate([each.is_right for each in found])
-    scale = np.where(features.std(axis=0) > 1e-3, features.std(axis=0), 1)
+    scale = features.std(axis=0).clip(min=LEAST_DEVIATION)
     features, penalty = features / scale, PENALTY * np.array([n != "constant" for n in start])
+
+    scaled = np.array(list(start.values())) * scale
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         linked = expit(features @ weights)
         chance = linked * limit
-        value = -np.log(np.where(is_right, chance, 1 - chance)).sum() + penalty @ weights**2 / 2
+        value = -np.log(np.where(is_right, chance, 1 - chance)).sum()
         slopes = (chance - is_right) * (1 - linked) / (1 - chance)
-        return value, features.T @ slopes + penalty * weights
+        drift = weights - USUAL_WEIGHT * np.sign(scaled)
+        return value + penalty @ drift**2 / 2, features.T @ slopes + penalty * drift
 
-    scaled = np.array(list(start.values())) * scale
     bounds = list(map(_bounds, start, scaled, scale, strict=True))
     fitted = minimize(loss, scaled, jac=True, method="L-BFGS-B", bounds=bounds).x / scale
     new = dict(zip(start, fitted.round(2).tolist(), strict=True))

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from bootie.entries import ARROW, GIVEN, HELD, PROMOTED, REJECTED, SEED, Entry, is_relational
+from bootie.entries import ARROW, GIVEN, HELD, REJECTED, SEED, Entry, is_relational
 from bootie.patterns.contexts import NOTHING
 from bootie.patterns.pair_notation import (
     BetweenPattern,
@@ -31,7 +31,7 @@ from bootie.tasks.relations.statements import (
 from bootie.tasks.terms.corpus import TermCorpus
 from bootie.text.hashes import HashTable, extend_hashes, phrase_hash
 from bootie.text.matching import find_terms
-from bootie.text.spans import Spans
+from bootie.text.spans import Spans, lies_within
 from bootie.text.tokens import StoredTokens
 from bootie.text.words import words_of
 
@@ -263,9 +263,11 @@ def pair_corpus(
     """Make the corpus with no model, but with every statement of what is held or in `seeds`."""
     entries = [*entries, *(seed._replace(status=SEED) for seed in seeds)]
     text = Read(terms.tokens, terms.names, terms.candidates)
-    promoted = (e for e in entries if (e.kind, e.status) == ("pair", PROMOTED))
-    held = sorted({term for entry in promoted for term in sides_of(entry.text)})
-    return PairCorpus(text, Given.of(entries), find_terms(text.tokens, text.names, held))
+    pairs = (e.text for e in entries if e.kind == "pair" and e.status in HELD)
+    held = find_terms(
+        text.tokens, text.names, sorted({t for pair in pairs for t in sides_of(pair)})
+    )
+    return PairCorpus(text, Given.of(entries), held.where(~lies_within(held, held)))
 
 
 def statements_for(corpus: PairCorpus, kind: str, text: str) -> np.ndarray:

@@ -20,7 +20,8 @@ from bootie.entries import (
 from bootie.loop.findings import Findings, Name
 from bootie.loop.iteration import Quota, Step, inherited, nothing_promoted, unprotected
 from bootie.loop.lexicon import Choice, Lexicon, read_lexicon
-from bootie.models.defaults import language_of
+from bootie.models.defaults import ENTAILMENT, language_of
+from bootie.models.embeddings import NO_ENCODER
 from bootie.patterns.pair_notation import parse_pair_pattern
 from bootie.results import Stop
 from bootie.seeds import identify_pair
@@ -159,7 +160,11 @@ def pair_step(relations: LoadedPairs, method: str, quota: Quota) -> Step:
         [findings.pattern(choice) for choice in proposal.patterns],
         withdrawn + [findings.withdrawn_pattern(c) for c in proposal.withdrawn_patterns],
         [],
-        {"pairs_per_iteration": chooser.quota, "promote_pairs_from": chooser.scores.promote_from},
+        {
+            "pairs_per_iteration": chooser.quota,
+            "promote_pairs_from": chooser.scores.promote_from,
+            "entailment": ENTAILMENT if method not in SNOWBALLS and relations.infer else NO_ENCODER,
+        },
     )
 
 
