@@ -55,7 +55,7 @@ class Features:
         ]
 
     @classmethod
-    def learned(cls, tokens: Tokens, tokenizer: str | None) -> Self:
+    def learned(cls, tokens: Tokens, tokenizer: str | None, small: int = SMALL_CORPUS) -> Self:
         """Note how a corpus capitalises each word, and keep the features that recur in it."""
         cases = [np.bincount(tokens.word, case, len(tokens.words)) for case in _cases(tokens).T]
         arrays: dict[str, np.ndarray] = {"words": tokens.word_hashes}
@@ -66,7 +66,7 @@ class Features:
         hashes, feature = np.unique(by_word, return_inverse=True)
         counted = [(hashes, np.bincount(feature, np.bincount(tokens.word)[word]))]
         counted += [np.unique(found, return_counts=True) for found in blank._by_token(tokens)]
-        least = LEAST_COUNT if len(tokens) > SMALL_CORPUS else 1
+        least = LEAST_COUNT if len(tokens) > small else 1
         kept = np.concatenate([hashes[counts >= least] for hashes, counts in counted])
         return cls(arrays | {"features": np.unique(kept)}, tokenizer)
 

@@ -112,8 +112,9 @@ class Candidates:
     def _best_boundaries(self, chances: np.ndarray, given: np.ndarray) -> np.ndarray:
         """Of arguments that overlap, mark the one that best fills a slot."""
         spans = self.corpus.arguments.spans
-        worth = chances * spans.length**0.25
-        worth[given] += 2
+        # A string has much the same boundaries whichever slot it is in.
+        worth = (chances + self._filling.best) * np.sqrt(spans.length)
+        worth[given] += worth.max(initial=0)
         possible = np.flatnonzero(chances > LEAST_CHANCE)
         best = possible[spans.where(possible).best_apart(worth[possible])]
         is_best = np.bincount(best, minlength=spans.size) > 0

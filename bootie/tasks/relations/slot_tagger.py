@@ -1,7 +1,7 @@
 """Finding what fills each slot in new text. It learns from what was found in the corpus."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -9,7 +9,6 @@ from scipy.sparse.linalg import LinearOperator
 from scipy.special import expit, logit
 
 from bootie.models.embeddings import Embeddings
-from bootie.models.language_model import LanguageModel
 from bootie.tagging.context import Context, states_of
 from bootie.tagging.features import Features
 from bootie.tagging.tagger import State
@@ -19,7 +18,11 @@ from bootie.tasks.terms.token_rows import TokenRows
 from bootie.text.spans import Spans
 from bootie.text.tokens import Tokens
 
-L2, ITERATIONS = 0.3, 40
+if TYPE_CHECKING:
+    from bootie.models.language_model import LanguageModel
+
+L2, ITERATIONS = 1.0, 40
+SMALL_CORPUS = 2000  # Tokens. With rare features it would learn the fillers by heart.
 ANSWERS = 5  # For each token and slot, from INSIDE to GOES_BACK.
 
 
@@ -38,7 +41,7 @@ class SlotTagger:
     ) -> Self:
         """With `embeddings`, it reads with their encoder."""
         tokens = Tokens(lesson.text)
-        rows = TokenRows(tokens, model, lesson.states if embeddings else None)
+        rows = TokenRows(tokens, model, lesson.states if embeddings else None, SMALL_CORPUS)
         weights, bias = _fitted(rows.matrix, *_answers(lesson.fillers, len(tokens)))
         context = None
         if embeddings:

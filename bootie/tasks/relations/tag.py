@@ -26,8 +26,8 @@ from bootie.tasks.relations.statements import Sorts
 from bootie.tasks.relations.types import Types
 from bootie.tasks.relations.wording import Bags
 
-TAG_FROM = 0.2
-HOPELESS = 0.03  # A statement with less promise than this is not worth reading.
+TAG_FROM = 0.1  # Lower than for promotion, as a tagger is judged by what it misses too.
+HOPELESS = 0.02  # A statement with less promise than this is not worth reading.
 ENTAILMENT = "entailment."  # Opens the names of that model's arrays, in an exported pipeline.
 
 

@@ -2,12 +2,12 @@
 
 import logging
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sqlite_utils import Database
 
 from bootie.entries import HELD, REJECTED
 from bootie.errors import BootieError
-from bootie.models.language_model import LanguageModel
 from bootie.progress import report
 from bootie.store import connection, log, taggers
 from bootie.tagging.stored import OUTDATED
@@ -16,6 +16,9 @@ from bootie.tasks.relations.lexicon import LoadedPairs
 from bootie.tasks.relations.slot_tagger import SlotTagger
 from bootie.tasks.relations.tag import RelationTagger
 from bootie.tasks.terms.methods import FOR_RELATIONS, SNOWBALLS
+
+if TYPE_CHECKING:
+    from bootie.models.language_model import LanguageModel
 
 logger = logging.getLogger(__name__)
 

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 from bootie.learn.similarity import unit
-from bootie.models.language_model import LanguageModel
 from bootie.models.states import main_axes, projected
 from bootie.tagging.context import neighbours
-from bootie.tagging.features import PIECE_VIEWS, Features
+from bootie.tagging.features import PIECE_VIEWS, SMALL_CORPUS, Features
 from bootie.text.tokens import Tokens
+
+if TYPE_CHECKING:
+    from bootie.models.language_model import LanguageModel
 
 # For a word's own pieces, and for its neighbours': how many dimensions, and of what length.
 OWN_VECTORS, NEIGHBOUR_VECTORS = (192, 4.0), (64, 2.0)
@@ -25,10 +28,15 @@ class TokenRows:
     """It has the features, and either a `model`'s vectors, the encoder's `states` or neither."""
 
     def __init__(
-        self, tokens: Tokens, model: LanguageModel | None, states: np.ndarray | None
+        self,
+        tokens: Tokens,
+        model: LanguageModel | None,
+        states: np.ndarray | None,
+        small: int = SMALL_CORPUS,
     ) -> None:
+        """In more than a `small` number of tokens, the rarest features are left out."""
         self.has_states = states is not None
-        self.features = Features.learned(tokens, model.tokenizer.to_str() if model else None)
+        self.features = Features.learned(tokens, model.tokenizer.to_str() if model else None, small)
         self._basis = _basis(self.features, model, 1 if states is None else FEATURES_BESIDE_STATES)
         self.matrix = aslinearoperator(self.features.matrix(tokens)) @ self._basis
         if states is not None:
