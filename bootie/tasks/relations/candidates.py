@@ -64,10 +64,11 @@ class Candidates:
 
     def are_people(self) -> list[bool | None]:
         """Say of each slot whether "he" and "she" carry on its fillers, or "it", or None."""
-        chances, (personal, other) = self._filling.of(self._relation), self._filling.pronouns
+        pronouns = self._filling.pronouns
+        fits = self._filling.of(self._relation) @ pronouns.T / (pronouns.sum(axis=1) + 2)
         return [
-            None if max(people, things) <= 0.5 + 1.5 * min(people, things) else people > things
-            for people, things in (chances @ np.array([personal, other]).T).tolist()
+            people > things if max(people, things) > 0.1 + 2 * min(people, things) else None
+            for people, things in fits.tolist()
         ]
 
     def misuses_pronoun(self, are_people: list[bool | None]) -> np.ndarray:

@@ -46,7 +46,11 @@ class Guidance(NamedTuple):
 
     def extracted(self, corpus: PairCorpus) -> np.ndarray:
         """Mark the statements that one of the user's patterns fits."""
-        return self._both_ways(corpus, _fitted(corpus, self.patterns))
+        statements, marks = corpus.statements, _fitted(corpus, self.patterns)
+        if self.is_symmetric:  # "[X] married [Y]" then also means "[X] and [Y] married".
+            verb = np.r_[corpus.tokens.word, -1][statements.words[:, 0]]
+            marks |= statements.is_reciprocal & np.isin(verb, verb[marks])
+        return self._both_ways(corpus, marks)
 
     def stated(self, corpus: PairCorpus) -> np.ndarray:
         """Mark the statements of the user's pairs."""

@@ -63,7 +63,10 @@ class Judge:
                 "more like theirs the other way round": np.maximum(turned - like, 0),
                 "more like what was rejected": np.maximum(unwanted - like, 0),
                 "only in one list": is_listed[self.rows] * max(1 - 3 * profile.listed, 0),
-                "a seed pattern": self.is_extracted,
+                # Or the same path: "[X] was hired by [Y]" speaks for "[Y] hired [X]".
+                "a seed pattern": np.maximum(
+                    self.is_extracted, self._has_pattern * bool(profile.guidance.patterns)
+                ),
             }
         }
         #: The chance that each implies the relation, and that it denies it.

@@ -54,8 +54,7 @@ class LoadedPairs:
         self.entries, self.labels = self.terms.relational, held_labels(self.terms.relational)
         self.coupling = connection.coupling(self.db)
         self.guidance = [Guidance.of(label, self.entries, self.coupling) for label in self.labels]
-        given = [e for e in (*self.terms.entries, *self.entries) if e.status in GIVEN]
-        slots = Types(self.labels, given, self.coupling).labels
+        given, slots = [e for e in self.terms.entries if e.status in GIVEN], self.types().labels
         self._labelled = [
             sorted(e.text for e in given if (e.kind, e.label) == ("term", label)) for label in slots
         ]

@@ -27,6 +27,7 @@ MOST_ALIKE = 60
 # The entailment model reads so many open candidates, and so many more for each promoted pair.
 SHORTLIST, PER_PROMOTED = 100, 2
 MOST_PER_PAIR = 3
+FLOOR, NEW_TEXT_FLOOR, FEW_TOKENS = 0.5, 0.2, 1000
 # It also reads one of each of so many common wordings, and those that imply the relation go first.
 MOST_WORDINGS, PARAPHRASE_BOOST = 60, 4
 
@@ -54,8 +55,9 @@ class ScoredPairs:
         self.slots = Slots(terms, examples, states, alike)
         text = Read(terms.tokens, terms.names, terms.candidates)
         corpus = self.corpus = PairCorpus(text, plain.given, self.slots.fillers.spans)
-        self.floors = self.slots.floors(corpus.arguments)
-        filling = Filling(corpus, self.slots.fillers.of(corpus.arguments, self.floors))
+        self._sorts = self.slots.usual_sorts(corpus.arguments)
+        floors = None if states else self.floors(is_new_text=False)
+        filling = Filling(corpus, self.slots.fillers.of(corpus.arguments, floors))
         bags = Bags.of(corpus.statements)
         self.judges, self._order = [], []
         for number, each in enumerate(stage("Learning the relations", guidance, len(guidance))):
@@ -64,6 +66,11 @@ class ScoredPairs:
             profile = Profile.learned(each, weights, candidates, bags, infer)
             self.judges.append(Judge(profile, candidates, bags, infer))
             self._order.append(self._reading_order(self.judges[-1]))
+
+    def floors(self, *, is_new_text: bool) -> np.ndarray:
+        """Give the least chances to use without an encoder, when an unseen name may be anything."""
+        floor = FLOOR * FEW_TOKENS / (FEW_TOKENS + len(self.corpus.tokens))
+        return np.float32(max(floor, NEW_TEXT_FLOOR * is_new_text)) * self._sorts
 
     def scores(
         self, lexicon: Lexicon, quota: int, is_strict: bool = False, also: int = -1

@@ -26,7 +26,6 @@ MOST_COMPARED, MOST_TYPICAL = 60, 12
 NAME_WEIGHT = 2
 ODD_BELOW, TYPICAL_FROM = 0.3, 0.4  # As shares of the likeness that the more typical half have.
 BEST_FINDS, BEST_CHANCE, MOST_BOLDNESS = 5, 0.8, 20
-FLOOR, FEW_TOKENS = 0.5, 1000
 
 
 class Fillers(NamedTuple):
@@ -36,7 +35,10 @@ class Fillers(NamedTuple):
     chances: np.ndarray  # Slots by spans: the first relation's head, its tail, and so on.
 
     def of(self, arguments: Arguments, floors: np.ndarray | None = None) -> np.ndarray:
-        """Slots by arguments. A short name or a pronoun fits as well as its full name does."""
+        """Slots by arguments. A short name or a pronoun fits as well as its full name does.
+
+        `floors` is slots by sorts: the least chance of an argument of each.
+        """
         place = HashTable(self.spans.code).find(arguments.spans.code.astype(np.uint64))
         chances = np.pad(self.chances, ((0, 0), (0, 1)))[:, place]
         chances = np.maximum(chances, chances[:, arguments.meant])
@@ -99,16 +101,11 @@ class Slots:
             Fillers(spans.where(inside).within(is_chosen), chances[:, inside]),
         )
 
-    def floors(self, arguments: Arguments) -> np.ndarray:
-        """Slots by sorts: the least chance of an argument of the sort that a slot mostly has.
-
-        Without an encoder, a few sentences cannot show what is no filler.
-        """
-        by_sort = self.fillers.of(arguments) @ np.eye(len(Sort))[arguments.sort]
+    def usual_sorts(self, arguments: Arguments) -> np.ndarray:
+        """Slots by sorts: whether a slot's fillers are often of each."""
+        by_sort = self.fillers.of(arguments) @ np.eye(len(Sort), dtype=np.float32)[arguments.sort]
         by_sort[:, [Sort.LEARNED, Sort.PRONOUN]] = 0
-        floor = FLOOR * FEW_TOKENS / (FEW_TOKENS + len(arguments.tokens))
-        floor *= self.lesson.states is None
-        return floor * (by_sort >= by_sort.max(axis=1, keepdims=True) / 2 + 1e-9).astype(np.float32)
+        return by_sort > by_sort.max(axis=1, keepdims=True) / 2
 
 
 def sifted(

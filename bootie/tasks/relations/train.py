@@ -49,7 +49,7 @@ def train_relations(
         ],
         relations.coupling,
         scored.corpus.habits,
-        scored.floors,
+        scored.floors(is_new_text=True) * (not reads),
         method in FOR_RELATIONS,
         SlotTagger.taught(scored.slots.lesson, model, terms.embeddings if reads else None),
         {},
