@@ -23,10 +23,11 @@ from bootie.tasks.relations.wording import Bags
 WEIGHTS_FILE = files(__package__) / "weights.json"
 # The entailment model takes "Acme hired Ada's brother" to imply "Acme hired Ada".
 MISLED_TRUST = 0.1
-MOST_RECALL, MOST_BASE_RATE = 0.95, 0.6
+MOST_RECALL, MOST_BASE_RATE = 0.95, 0.6  # A few examples cannot show that either is higher.
 STATED_SHARE = 0.9  # Of seed pairs. The rest only meet, and so fail any test.
 # However it is worded, a statement is no likelier than this many times its worse argument.
 TYPE_LIMIT = 3
+HOPELESS = 0.02  # A statement with less promise than this is not worth reading.
 
 
 @cache
@@ -74,6 +75,9 @@ class Judge:
         self.is_read = np.full(len(self.rows), not self._infer)
         #: Each one's score before it is read, which says which to read first.
         self.promise = expit(sum(self.parts().values())) * ~self._is_barred
+        self.is_hopeful = self.promise >= HOPELESS
+        if not profile.guidance.is_symmetric:
+            self.reverse[~self.is_hopeful[self.reverse]] = -1
 
     def read(self, wanted: np.ndarray) -> None:
         """Put some candidates, and the same statements turned round, to the entailment model."""
@@ -99,10 +103,8 @@ class Judge:
 
     def reason(self, statement: int) -> str:
         """Say in a few words what speaks for a statement."""
-        (row,), statements = (
-            self.candidates.place_of(np.array([statement])),
-            self.candidates.corpus.statements,
-        )
+        (row,) = self.candidates.place_of(np.array([statement]))
+        statements = self.candidates.corpus.statements
         both = statement, statements.reverse[statement]
         for pattern in self.profile.guidance.patterns if self.is_extracted[row] else ():
             if np.isin(both, statements.matches(parse_pair_pattern(pattern))).any():

@@ -27,9 +27,10 @@ MOST_ALIKE = 60
 # The entailment model reads so many open candidates, and so many more for each promoted pair.
 SHORTLIST, PER_PROMOTED = 100, 2
 MOST_PER_PAIR = 3
-FLOOR, NEW_TEXT_FLOOR, FEW_TOKENS = 0.5, 0.2, 1000
 # It also reads one of each of so many common wordings, and those that imply the relation go first.
 MOST_WORDINGS, PARAPHRASE_BOOST = 60, 4
+# Without an encoder, the least chance of an argument. In the corpus it halves at so many tokens.
+FLOOR, NEW_TEXT_FLOOR, FEW_TOKENS = 0.5, 0.2, 1000
 
 
 class ScoredPairs:
@@ -83,7 +84,7 @@ class ScoredPairs:
             item = self.corpus.item[judge.rows[order]]
             promoted = lexicon.items[label] == Status.PROMOTED
             depth = SHORTLIST + PER_PROMOTED * (promoted.sum() + quota)
-            is_open = lexicon.open[label, item]
+            is_open = lexicon.open[label, item] & (judge.is_hopeful[order] | is_strict)
             is_chosen = is_open & (is_open.cumsum() <= depth) | promoted[item] | (item == also)
             scores[label, judge.rows] = judge.scores(order[is_chosen], is_strict=is_strict)
         return scores * self.corpus.teaches
@@ -94,11 +95,9 @@ class ScoredPairs:
         promise = judge.promise * self.corpus.teaches[rows]
         order = best_first(100 * promise, promise > 0, len(rows))
         shape = np.where(statements.has_path[rows[order]], PATH, BETWEEN)
-        _, first, wording, counts = np.unique(
-            statements.patterns[rows[order], shape], True, True, return_counts=True
-        )
+        _, first, wording, counts = np.unique_all(statements.patterns[rows[order], shape])
         mass = np.bincount(wording, judge.candidates.prior[order], len(first))
-        common = best_first(mass, counts > 1, MOST_WORDINGS)
+        common = best_first(mass, (counts > 1) & judge.is_hopeful[order[first]], MOST_WORDINGS)
         judge.read(order[first[common]])
         boost = np.ones(len(first))
         boost[common] += PARAPHRASE_BOOST * judge.implied[order[first[common]]]

@@ -27,7 +27,6 @@ from bootie.tasks.relations.types import Types
 from bootie.tasks.relations.wording import Bags
 
 TAG_FROM = 0.1  # Lower than for promotion, as a tagger is judged by what it misses too.
-HOPELESS = 0.02  # A statement with less promise than this is not worth reading.
 ENTAILMENT = "entailment."  # Opens the names of that model's arrays, in an exported pipeline.
 
 
@@ -137,7 +136,7 @@ class RelationTagger:
         for number, profile in enumerate(self.profiles):
             candidates = Candidates(filling, number, profile.guidance.stated(corpus))
             judges.append(judge := Judge(profile, candidates, bags, self._infer))
-            is_wanted = judge.is_extracted if self.is_strict else judge.promise >= HOPELESS
+            is_wanted = judge.is_extracted if self.is_strict else judge.is_hopeful
             own = judge.scores(np.flatnonzero(is_wanted), is_strict=self.is_strict)
             is_first = corpus.statements.head_first[judge.rows]
             scores[number, judge.rows] = own * (is_first | (not profile.guidance.is_symmetric))

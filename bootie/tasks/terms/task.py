@@ -200,7 +200,7 @@ class TermsTask(Task):
 
     def taggers(self, untrained: bool) -> tuple[Tagger | None, RelationTagger | None]:
         """Return the tagger for terms, the one for relations, or both."""
-        if not reports.relations(self.db):
+        if not held_labels([e for e in log.entries(self.db) if is_relational(*e[:2])]):
             return current_tagger(self.db, untrained), None
         terms = current_tagger(self.db, untrained) if self._tags_terms(untrained) else None
         return terms, self._relation_tagger(untrained)
