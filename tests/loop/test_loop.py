@@ -28,7 +28,7 @@ def test_every_promotion_has_evidence_and_mentions(sample, bootie, method):
     assert promoted <= set(column("select term from mentions where instr(sentence, term)"))
     assert max(column("select count(*) from terms where iteration group by label, iteration")) <= 3
     assert len(promoted) == len(column(PROMOTED))
-    ran = "agreement" if method in ("snowball", "breds") else method
+    ran = "agreement" if method in ("strict", "snowball", "breds") else method
     assert rows("select iteration, method from iterations") == [(n, ran) for n in (1, 2, 3, 4)]
 
 

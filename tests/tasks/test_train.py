@@ -8,7 +8,7 @@ from conftest import NEWS, QUICK, ROOT, column, record, rows, spans_in, state, t
 from bootie import Project
 from bootie.models import encoder
 from bootie.tagging import trained
-from bootie.tasks.terms import teacher, train
+from bootie.tasks.terms import scored, train
 from bootie.tasks.terms.annotation import Annotation
 from bootie.text.sentences import plain_tokens
 from bootie.text.spans import Spans
@@ -71,7 +71,7 @@ def test_an_offline_project_trains_from_seeds_alone_with_no_model(bootie, small)
 
 
 def test_a_large_corpus_is_sampled(small, monkeypatch):
-    monkeypatch.setattr(teacher, "UNREAD_TOKENS", 300)
+    monkeypatch.setattr(scored, "UNREAD_TOKENS", 300)
     small(MARKET, *QUICK, people=["Ada", "Bo", "Cyrus"])
 
     with Project() as project:

@@ -11,7 +11,7 @@ from bootie.loop.lexicon import best_first
 from bootie.models.states import States, passages, unpacked
 from bootie.tasks.relations.arguments import Arguments, Sort
 from bootie.tasks.terms.corpus import TermCorpus
-from bootie.tasks.terms.occurrences import LEAST_PROBABILITY, Occurrences
+from bootie.tasks.terms.occurrences import LEAST_PROBABILITY
 from bootie.tasks.terms.scored import ScoredTerms
 from bootie.text.hashes import HashTable, among
 from bootie.text.parsed import Parsed
@@ -82,7 +82,7 @@ class Slots:
                 is_given[int(entry.label), item] = True
         by_string = np.maximum(scored.probability, is_given)
         is_possible = (by_string >= LEAST_PROBABILITY).any(axis=0)
-        possible = Occurrences.of(scored, is_possible[scored.item], scored.probability, is_given)
+        possible = scored.possible_mentions(is_possible[scored.item], scored.probability, is_given)
         chances = np.array(
             list(map(_emboldened, possible.chances(rivals), ~possible.is_given, strict=True))
         )

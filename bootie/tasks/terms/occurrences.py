@@ -1,7 +1,7 @@
 """Whether each occurrence of a likely string is a mention, going by its context and its string."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
@@ -9,9 +9,6 @@ from scipy.special import expit, logit
 from bootie.tasks.terms import networks
 from bootie.tasks.terms.finder import LONGEST
 from bootie.text.spans import Spans
-
-if TYPE_CHECKING:
-    from bootie.tasks.terms.scored import ScoredTerms
 
 LEAST_PROBABILITY = 0.02  # Of a string, for it to be considered.
 
@@ -26,22 +23,6 @@ class Occurrences(NamedTuple):
     by_context: np.ndarray  # The labels' chances at this place.
     by_string: np.ndarray  # The labels' probabilities for its string.
     is_given: np.ndarray  # Whether the user gave each label its string.
-
-    @classmethod
-    def of(
-        cls, terms: ScoredTerms, chosen: np.ndarray, by_string: np.ndarray, is_given: np.ndarray
-    ) -> Self:
-        """Take some of the terms' spans. The last two arrays are labels by items."""
-        spans, item = terms.spans.where(chosen), terms.item[chosen]
-        return cls(
-            spans,
-            item,
-            terms.tokens.parsed.document[spans.start],
-            terms.views.row[spans.start] >= 0,
-            np.array([terms.chances(label, spans) for label in range(len(by_string))]),
-            by_string[:, item],
-            is_given[:, item],
-        )
 
     def chances(self, rivals: np.ndarray) -> np.ndarray:
         """Labels by spans: the probability that each is a mention."""

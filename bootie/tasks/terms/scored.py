@@ -18,7 +18,7 @@ from bootie.progress import stage
 from bootie.tasks.terms import finder, networks
 from bootie.tasks.terms.corpus import TermCorpus
 from bootie.tasks.terms.likeness import Examples, like_examples, mean_state, summary
-from bootie.tasks.terms.occurrences import LEAST_PROBABILITY
+from bootie.tasks.terms.occurrences import LEAST_PROBABILITY, Occurrences
 from bootie.tasks.terms.spelling import Forms
 from bootie.tasks.terms.strings import Strings, span_vectors
 from bootie.tasks.terms.token_views import TokenViews
@@ -192,6 +192,21 @@ class ScoredTerms:
 
     def count_extracted(self, items: np.ndarray) -> np.ndarray:
         return self.corpus.count_extracted(items[:, : self.corpus.size])
+
+    def possible_mentions(
+        self, chosen: np.ndarray, by_string: np.ndarray, is_given: np.ndarray
+    ) -> Occurrences:
+        """Take some of the spans. The last two arrays are labels by items."""
+        spans, item = self.spans.where(chosen), self.item[chosen]
+        return Occurrences(
+            spans,
+            item,
+            self.tokens.parsed.document[spans.start],
+            self.views.row[spans.start] >= 0,
+            np.array([self.chances(label, spans) for label in range(len(by_string))]),
+            by_string[:, item],
+            is_given[:, item],
+        )
 
     def teachable(self) -> np.ndarray:
         """Mark the tokens for a tagger to learn from: those that were read, or else a sample."""

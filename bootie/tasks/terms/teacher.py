@@ -62,7 +62,7 @@ def _occurrences(
     kept &= terms.spans.total(~is_chosen) == 0
     # An item ignores case, and a seed such as "May" does not.
     kept &= ~is_given.any(axis=0)[terms.item] | among(terms.spans.code, given.code)
-    return Occurrences.of(terms, kept, by_string, is_given)
+    return terms.possible_mentions(kept, by_string, is_given)
 
 
 def _mention_chances(found: Occurrences, lexicon: Lexicon) -> np.ndarray:
